@@ -1,0 +1,105 @@
+"""Exported networks: ONNX files that describe themselves in their metadata."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnxruntime
+
+from deepwl_ros.detection.imaging import Array, resize
+from deepwl_ros.errors import InputError
+from deepwl_ros.settings import Settings
+
+FORMAT_VERSION = 1
+METADATA_KEY = "deepwl"
+SHIPPED_MODELS = Path(__file__).parent.parent / "models"
+PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
+
+
+def open_session(model: bytes, settings: Settings) -> Any:
+    provider = PROVIDERS[settings.provider]
+    missing = InputError(
+        f"provider {settings.provider} does not start in this ONNX Runtime; "
+        "install onnxruntime-gpu and its CUDA libraries, or use cpu"
+    )
+    if provider not in onnxruntime.get_available_providers():
+        raise missing
+    options = onnxruntime.SessionOptions()
+    # A stated count also stops ONNX Runtime from pinning threads, which fails in containers.
+    options.intra_op_num_threads = settings.threads
+    options.inter_op_num_threads = 1
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    # The batch size changes with each frame, and each size would keep a memory plan of its own.
+    options.enable_mem_pattern = False
+    options.log_severity_level = 4
+    session = onnxruntime.InferenceSession(model, options, providers=[provider])
+    if provider not in session.get_providers():
+        raise missing
+    return session
+
+
+def _open_model(
+    path: Path, kind: str, keys: list[str], settings: Settings
+) -> tuple[Any, list[Any]]:
+    """The session, and the metadata values for `keys`."""
+    way_out = "name a file made by `deepwl export`, or none for the shipped model"
+    try:
+        session = open_session(path.expanduser().read_bytes(), settings)
+    except OSError as error:
+        raise InputError(f"cannot read model {path}: {error.strerror}; {way_out}") from error
+    except InputError:
+        raise
+    except Exception as error:  # ONNX Runtime's errors share no base class
+        raise InputError(f"{path} is corrupt or not an ONNX model; {way_out}") from error
+    try:
+        metadata = json.loads(session.get_modelmeta().custom_metadata_map[METADATA_KEY])
+        if metadata["format"] > FORMAT_VERSION:
+            raise InputError(f"{path} has model format {metadata['format']}; upgrade deepwl_ros")
+        if metadata["kind"] != kind:
+            raise InputError(f"{path} is a {metadata['kind']}, not a {kind}; {way_out}")
+        return session, [metadata[key] for key in keys]
+    except (KeyError, TypeError, json.JSONDecodeError) as error:
+        raise InputError(f"{path} has no deepwl metadata; {way_out}") from error
+
+
+class ScoutModel:
+    def __init__(self, settings: Settings) -> None:
+        path = Path(settings.scout_model or SHIPPED_MODELS / "scout.onnx")
+        self._session, (size,) = _open_model(path, "scout", ["input_size"], settings)
+        self.input_size: tuple[int, int] = tuple(size)
+
+    def water_logits(self, image: Array) -> Array:
+        """A coarse map of the whole image, positive where there is water."""
+        (logits,) = self._session.run(None, {"pixels": resize(image, self.input_size)[None]})
+        return np.asarray(logits[0, 0])
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    """What WLdetectNet says of N peepholes."""
+
+    crossing: Array  # (N,): the chance that the waterline crosses the recognizing field
+    # Where, as (N, cells, cells) over that field. A plain classifier does not say.
+    water: Array | None = None  # logits
+    nearness: Array | None = None  # the chance that a crossing line is near the cell
+
+
+class WLdetectNetModel:
+    def __init__(self, settings: Settings) -> None:
+        path = Path(settings.detect_model or SHIPPED_MODELS / f"wldetectnet_{settings.search}.onnx")
+        keys = ["observing_field", "recognizing_field", "stride", "threshold", "batch_limit"]
+        self._session, values = _open_model(path, "WLdetectNet", keys, settings)
+        self.observing_field: int = values[0]
+        self.recognizing_field: int = values[1]
+        self.stride: float = values[2]
+        self.threshold: float = values[3]
+        self.batch_limit: int = values[4]
+        self.takes_evidence = len(self._session.get_inputs()) == 2
+
+    def judge(self, patches: Array, evidence: Array | None) -> Verdicts:
+        inputs = (
+            {"pixels": patches} if evidence is None else {"pixels": patches, "evidence": evidence}
+        )
+        return Verdicts(*self._session.run(None, inputs))

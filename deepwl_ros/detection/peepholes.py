@@ -1,0 +1,90 @@
+"""WLpeepholes: an r x r observing field about an s x s recognizing field, moved by stride h.
+
+The frame is resized once, to a *canvas* on which an observing field is exactly one network input,
+so that cutting a peephole is a plain copy. Maps of water are kept in *cells* of 2x2 canvas pixels.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from deepwl_ros.detection.imaging import Array, frame_scale, resize
+from deepwl_ros.detection.model import Verdicts, WLdetectNetModel
+from deepwl_ros.errors import InputError
+from deepwl_ros.settings import Settings
+
+PATCH = 64
+CELL = 2
+
+
+@dataclass(frozen=True)
+class WLpeephole:
+    """Sizes in reference pixels."""
+
+    observing_field: float
+    recognizing_field: float
+    stride: float
+
+    def on_canvas(self, length: float) -> float:
+        return length * PATCH / self.observing_field
+
+    def canvas_size(self, image: Array) -> tuple[int, int]:
+        cells = self.on_canvas(1.0) / frame_scale(image) / CELL
+        height, width = (CELL * max(2, round(side * cells)) for side in image.shape[:2])
+        return width, height
+
+    def canvas(self, image: Array) -> Array:
+        return resize(image, self.canvas_size(image))
+
+
+def choose_peephole(settings: Settings, model: WLdetectNetModel) -> WLpeephole:
+    """The sizes that the settings ask for, if the model can serve them."""
+    observing = settings.observing_field or model.observing_field
+    zoom = observing / model.observing_field
+    recognizing, stride = model.recognizing_field * zoom, settings.stride or model.stride * zoom
+    if settings.recognizing_field and abs(settings.recognizing_field - recognizing) > 0.5:
+        raise InputError(
+            f"s/r is {settings.recognizing_field}/{observing}, but the model was trained for "
+            f"{model.recognizing_field}/{model.observing_field}; set recognizing_field to "
+            f"{round(recognizing)}, or train a model for this ratio"
+        )
+    longest = recognizing if settings.search == "guided" else observing
+    if not observing / 16 <= stride <= longest:
+        raise InputError(
+            f"stride is {stride:g}; with these fields it must be "
+            f"from {observing / 16:g} to {longest:g}"
+        )
+    return WLpeephole(observing, recognizing, stride)
+
+
+def cut(image: Array, centres: Array, side: int) -> Array:
+    """Squares from `side // 2` before each whole x, y. Past an edge, the image is mirrored."""
+    half = side // 2
+    corners = centres - half
+    inside = ((corners >= 0) & (corners + side <= image.shape[1::-1])).all(axis=1)
+    squares = np.empty((len(centres), side, side, *image.shape[2:]), image.dtype)
+    if inside.any():
+        windows = sliding_window_view(image, squares.shape[1:])
+        squares[inside] = windows[corners[inside, 1], corners[inside, 0]].reshape(
+            -1, *squares.shape[1:]
+        )
+    for index in np.flatnonzero(~inside):
+        left, top = corners[index]
+        part = image[max(top, 0) : top + side, max(left, 0) : left + side]
+        above, before = max(-top, 0), max(-left, 0)
+        below, after = side - above - part.shape[0], side - before - part.shape[1]
+        squares[index] = cv2.copyMakeBorder(part, above, below, before, after, cv2.BORDER_REFLECT)
+    return squares
+
+
+def look(model: WLdetectNetModel, canvas: Array, evidence: Array, centres: Array) -> Verdicts:
+    """Put a peephole at each canvas pixel in `centres`, in batches of bounded memory."""
+    batches = []
+    for start in range(0, len(centres), model.batch_limit):
+        batch = centres[start : start + model.batch_limit]
+        hints = cut(evidence, batch // CELL, PATCH // CELL) if model.takes_evidence else None
+        batches.append(model.judge(cut(canvas, batch, PATCH), hints))
+    outputs = zip(*(vars(batch).values() for batch in batches), strict=True)
+    return Verdicts(*(np.concatenate(parts) for parts in outputs if parts[0] is not None))

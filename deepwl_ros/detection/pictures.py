@@ -1,0 +1,41 @@
+"""Picture files: frames and black-and-white masks."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from deepwl_ros.detection.imaging import Array
+from deepwl_ros.errors import InputError
+
+MOST_GREY = 0.05  # share of a mask
+
+
+def decode_picture(data: Array, flags: int = cv2.IMREAD_COLOR) -> Array:
+    try:
+        image = cv2.imdecode(data, flags) if data.size else None
+    except cv2.error as error:
+        raise InputError("the picture is larger than 8K") from error
+    if image is None:
+        raise InputError("it is not a whole JPEG, PNG or other picture")
+    return image
+
+
+def read_image(path: Path, flags: int = cv2.IMREAD_COLOR) -> Array:
+    try:
+        return decode_picture(np.frombuffer(path.read_bytes(), np.uint8), flags)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}; check the path") from error
+    except InputError as error:
+        raise InputError(f"cannot read {path}: {error}; replace or remove it") from error
+
+
+def read_mask(path: Path) -> Array:
+    """True where the mask is white. Labelling tools save 0/255, 0/1 or 16 bits."""
+    mask = read_image(path, cv2.IMREAD_GRAYSCALE | cv2.IMREAD_ANYDEPTH)
+    top = int(mask.max())
+    # Soft edges are a little grey. Classes in several greys are a lot, and any may be the water.
+    greys = np.count_nonzero((mask > top // 8) & (mask < top - top // 8))
+    if 1 < top <= 127 or greys > MOST_GREY * mask.size:
+        raise InputError(f"{path} is not black and white; save it with those two values only")
+    return np.asarray(mask > top // 2)

@@ -1,0 +1,51 @@
+"""What a detector says of one frame."""
+
+import time
+from dataclasses import dataclass, field
+from enum import Enum
+
+import numpy as np
+
+from deepwl_ros.detection.imaging import Array
+
+
+class Status(str, Enum):
+    UNUSABLE = "unusable"
+    LINE_FOUND = "line_found"
+    OPEN_WATER = "open_water"
+    NO_WATER = "no_water"
+
+
+@dataclass(frozen=True, eq=False)
+class Polyline:
+    points: Array  # (N, 2) of x, y, in order; pixel centres are at whole numbers
+    confidences: Array  # (N,), from 0 to 1
+
+
+@dataclass(frozen=True, eq=False)
+class Waterline:
+    status: Status
+    width: int
+    height: int
+    polylines: tuple[Polyline, ...] = ()
+    # Recognizing fields as (N, 4) of left, top, right, bottom: all that the guided search
+    # looked at, or those that the exhaustive search marked.
+    peepholes: Array = field(default_factory=lambda: np.empty((0, 4), np.float32))
+    timings: dict[str, float] = field(default_factory=dict)  # seconds for each stage
+
+    @property
+    def processing_time(self) -> float:
+        return sum(self.timings.values())
+
+
+class Stopwatch:
+    """Charges the time since the last lap to a stage."""
+
+    def __init__(self) -> None:
+        self.timings: dict[str, float] = {}
+        self._last = time.perf_counter()
+
+    def lap(self, stage: str) -> None:
+        now = time.perf_counter()
+        self.timings[stage] = self.timings.get(stage, 0.0) + now - self._last
+        self._last = now

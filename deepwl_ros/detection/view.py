@@ -1,0 +1,53 @@
+"""Whether a frame shows anything, and what it means when it shows no line."""
+
+import cv2
+import numpy as np
+
+from deepwl_ros.detection.imaging import Array, resize, size_of
+from deepwl_ros.detection.result import Status
+
+THUMBNAIL = (96, 64)  # small enough to average sensor noise away
+FAINTEST_DETAIL = 1.0  # grey levels
+LEAST_SPAN = 10.0  # grey levels between a view's dark and bright parts
+LEAST_SHARPNESS = 0.016  # detail over span
+LEAST_COHERENCE = 0.5  # correlation of neighbouring pixels
+NO_WATER_SHARE = 0.01
+OPEN_WATER_LOGIT = 1.0
+
+
+class View:
+    """A thumbnail of the frame and its fine detail."""
+
+    def __init__(self, image: Array) -> None:
+        grey = cv2.cvtColor(resize(image, (4 * THUMBNAIL[0], 4 * THUMBNAIL[1])), cv2.COLOR_BGR2GRAY)
+        half = cv2.resize(grey, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        self._grey = resize(half.astype(np.float32), THUMBNAIL)
+        self._detail = np.abs(self._grey - cv2.blur(self._grey, (3, 3)))
+
+    def is_usable(self) -> bool:
+        """False for black, white, the smooth blur of a covered lens, and bare noise."""
+        # Quantiles, so that a burnt-in clock or a hot pixel is not taken for a scene.
+        grey = self._grey
+        span = _quantile(grey, 0.97) - _quantile(grey, 0.03)
+        detail = _quantile(self._detail, 0.985)
+        if span < LEAST_SPAN or detail < max(FAINTEST_DETAIL, LEAST_SHARPNESS * span):
+            return False
+        return bool(1 - np.diff(grey, axis=1).var() / (2 * grey.var()) > LEAST_COHERENCE)
+
+    def status_without_line(self, scout_logits: Array, watched: Array | None) -> Status:
+        """Open water is claimed only where all of the view is seen, and all of it is water."""
+        if watched is not None:
+            kept = cv2.resize(watched.view(np.uint8), size_of(scout_logits)) > 0
+            scout_logits = scout_logits[kept]
+        # Fog or glare leaves parts of the view blank, and anything may be behind them.
+        seen = cv2.resize(self._detail, (4, 4), interpolation=cv2.INTER_AREA) > FAINTEST_DETAIL / 2
+        if (scout_logits > 0).mean() < NO_WATER_SHARE and seen.mean() >= 0.5:
+            return Status.NO_WATER
+        if scout_logits.min() > OPEN_WATER_LOGIT and seen.all():
+            return Status.OPEN_WATER
+        return Status.UNUSABLE
+
+
+def _quantile(values: Array, share: float) -> float:
+    rank = int(share * values.size)
+    return float(np.partition(values.ravel(), rank)[rank])

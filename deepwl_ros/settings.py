@@ -1,0 +1,93 @@
+"""The one source of the ROS parameters, the CLI options and their descriptions."""
+
+import os
+from dataclasses import dataclass, field, fields
+from numbers import Real
+from typing import Any
+
+from deepwl_ros.errors import InputError
+
+SMALLEST_FRAME = (160, 120)
+LONGEST_SIDE = 8192
+MOST_PIXELS = 8192 * 4320
+SMALLEST_OBSERVING_FIELD = 24
+
+_ACCEPTED: dict[type, tuple[Any, str]] = {
+    bool: (bool, "true or false"),
+    int: (Real, "a whole number"),
+    float: (Real, "a number"),
+    str: ((str, os.PathLike), "text"),
+}
+
+
+def _setting(default: Any, description: str, **limits: Any) -> Any:
+    return field(default=default, metadata={"description": description, **limits})
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Lengths are pixels of a 1440x1080 frame, and scale with the real frame's diagonal."""
+
+    search: str = _setting(
+        "guided",
+        "guided slides WLpeepholes along the scout's line; exhaustive is the paper's Algorithm 1.",
+        choices=("guided", "exhaustive"),
+    )
+    sample_interval: int = _setting(1, "The paper's f: use every f-th frame.", range=(1, 10_000))
+    observing_field: int = _setting(
+        0,
+        "The paper's r: the side of a WLpeephole, 24 or more, in pixels of a 1440x1080 frame. "
+        "0 takes the model's own.",
+        range=(0, 480),
+    )
+    recognizing_field: int = _setting(
+        0,
+        "The paper's s: the side of a WLpeephole's centre. s/r must be the ratio that the model "
+        "was trained for. 0 follows from r.",
+        range=(0, 480),
+    )
+    stride: int = _setting(
+        0,
+        "The paper's h: the step between WLpeepholes, from r/16 up; at most s in the guided "
+        "search. 0 takes the model's own share of r.",
+        range=(0, 480),
+    )
+    min_confidence: float = _setting(
+        0.0, "Points less sure than this are dropped. 0 takes the model's own.", range=(0.0, 1.0)
+    )
+    refine: bool = _setting(
+        True, "Whether WLdetectNet corrects and checks the scout's line in the guided search."
+    )
+    scout_model: str = _setting("", "An exported scout. Empty takes the shipped one.")
+    detect_model: str = _setting(
+        "", "An exported WLdetectNet. Empty takes the shipped one for the search."
+    )
+    ignore_mask: str = _setting(
+        "", "A picture shaped like the frame, white where the boat itself is: no line goes there."
+    )
+    threads: int = _setting(2, "CPU threads for the networks.", range=(1, 64))
+    provider: str = _setting(
+        "cpu",
+        "Where ONNX Runtime runs the networks. One that is missing is an error.",
+        choices=("cpu", "cuda"),
+    )
+
+    def __post_init__(self) -> None:
+        for setting in fields(self):
+            name, value = setting.name, getattr(self, setting.name)
+            kind: type = type(setting.default)
+            accepted, wanted = _ACCEPTED[kind]
+            fits = isinstance(value, accepted) and isinstance(value, bool) == (kind is bool)
+            if not fits or (kind is int and value % 1 != 0):
+                raise InputError(f"{name} is {value!r}; it must be {wanted}")
+            object.__setattr__(self, name, kind(value))
+            choices, span = setting.metadata.get("choices"), setting.metadata.get("range")
+            if choices and value not in choices:
+                raise InputError(f"{name} is {value!r}; it must be {' or '.join(choices)}")
+            if span and not span[0] <= value <= span[1]:
+                raise InputError(f"{name} is {value}; it must be from {span[0]} to {span[1]}")
+        if 0 < self.observing_field < SMALLEST_OBSERVING_FIELD:
+            raise InputError(
+                f"observing_field is {self.observing_field}; it must be "
+                f"{SMALLEST_OBSERVING_FIELD} or more, or 0 for the model's own"
+            )

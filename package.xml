@@ -1,0 +1,28 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>deepwl_ros</name>
+  <version>0.1.0</version>
+  <description>Finds the waterline in a boat's camera frames, on its CPU.</description>
+  <maintainer email="maintainers@example.invalid">deepwl_ros maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <!-- ONNX Runtime, rosbags and PyAV come from pip: see docs/node.md. -->
+  <exec_depend>deepwl_ros_msgs</exec_depend>
+  <exec_depend>diagnostic_msgs</exec_depend>
+  <exec_depend>geometry_msgs</exec_depend>
+  <exec_depend>launch</exec_depend>
+  <exec_depend>launch_ros</exec_depend>
+  <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-opencv</exec_depend>
+  <exec_depend>rcl_interfaces</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <exec_depend>ros2launch</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
+  <exec_depend>std_msgs</exec_depend>
+
+  <test_depend>python3-pytest</test_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>

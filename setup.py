@@ -1,0 +1,38 @@
+from glob import glob
+
+from setuptools import find_packages, setup
+
+setup(
+    name="deepwl_ros",
+    version="0.1.0",
+    description="Finds the waterline in a boat's camera frames, on its CPU.",
+    license="Apache-2.0",
+    packages=find_packages(include=["deepwl_ros", "deepwl_ros.*"]),
+    package_data={"deepwl_ros": ["py.typed", "models/*.onnx", "models/README.md", "ros/*.xml"]},
+    data_files=[
+        ("share/ament_index/resource_index/packages", ["resource/deepwl_ros"]),
+        ("share/deepwl_ros", ["package.xml"]),
+        ("share/deepwl_ros/launch", glob("launch/*.launch.py")),
+        ("share/deepwl_ros/config", glob("config/*")),
+    ],
+    install_requires=[
+        "av>=14.1",
+        "click>=8.0",
+        "numpy>=1.21",
+        "onnxruntime>=1.16",
+        "opencv-python-headless>=4.5.4",
+        "rosbags>=0.10.11",
+        "tqdm>=4.60",
+    ],
+    extras_require={
+        "train": ["matplotlib>=3.7", "onnx>=1.16", "timm>=1.0", "torch>=2.6", "torchvision"],
+    },
+    entry_points={
+        "console_scripts": [
+            "deepwl = deepwl_ros.cli.main:main",
+            "waterline_node = deepwl_ros.ros.main:main",
+        ],
+    },
+    python_requires=">=3.10",
+    zip_safe=False,
+)
