@@ -1,0 +1,28 @@
+"""Video files, read in order. Stamps come from the frames, as stated rates are often false."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import av
+import numpy as np
+
+from deepwl_ros.errors import InputError
+from deepwl_ros.sources.frame import NANOSECONDS, STILLS_PER_SECOND, Frame
+
+
+def read_video(path: Path, interval: int) -> Iterator[Frame]:
+    try:
+        # FFmpeg would take the "12" of a relative "12:30.mp4" for a protocol.
+        with av.open(str(path.resolve())) as container:
+            if not container.streams.video:
+                raise InputError(f"{path} has no video stream; name a video")
+            for index, frame in enumerate(container.decode(video=0)):
+                if index % interval == 0:
+                    image = np.rot90(frame.to_ndarray(format="bgr24"), round(frame.rotation / 90))
+                    stamp = None if frame.time is None else round(frame.time * NANOSECONDS)
+                    time = index / STILLS_PER_SECOND if frame.time is None else frame.time
+                    yield Frame(f"{index:06d}", index, time, np.ascontiguousarray(image), stamp)
+    except av.FFmpegError as error:
+        raise InputError(
+            f"cannot read video {path}: {error.strerror}; copy or record it again"
+        ) from error
