@@ -1,0 +1,134 @@
+"""Checkpoints to portable ONNX files, checked against torch."""
+
+import io
+import json
+import warnings
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+import onnx
+import torch
+from torch import Tensor, nn
+
+from deepwl_ros.detection.imaging import Array
+from deepwl_ros.detection.model import FORMAT_VERSION, METADATA_KEY, open_session
+from deepwl_ros.detection.peepholes import CELL, PATCH
+from deepwl_ros.errors import InputError
+from deepwl_ros.files import replacing
+from deepwl_ros.settings import Settings
+from deepwl_ros.training.checkpoint import load_checkpoint
+from deepwl_ros.training.classifier import NETWORKS
+from deepwl_ros.training.compact import CompactRefiner
+from deepwl_ros.training.scout import INPUT_SIZE, Scout
+
+# Old enough for the ONNX Runtime builds of ROS 2 Humble machines and Jetsons.
+OPSET, IR_VERSION = 17, 8
+LARGEST_DIFFERENCE = 2e-3
+# Threshold, stride as a share of r, and the most peepholes in a batch.
+DEFAULTS = {"refiner": (0.3, 0.375, 64), "compact": (0.5, 0.25, 64), "table1": (0.5, 0.25, 4)}
+
+
+class _Verdicts(nn.Module):
+    """A WLdetectNet whose outputs are those of `detection.model.Verdicts`."""
+
+    def __init__(self, network: nn.Module) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
+        said = self.network(*inputs)
+        if isinstance(said, Tensor):
+            return (said.sigmoid(),)
+        return said[0].sigmoid(), said[1], said[2].sigmoid()
+
+
+def to_onnx(
+    network: nn.Module, inputs: dict[str, Array], outputs: list[str], batched: bool
+) -> onnx.ModelProto:
+    buffer = io.BytesIO()
+    with warnings.catch_warnings():
+        # The newer exporter cannot write this opset, and this one warns of each fixed size.
+        warnings.simplefilter("ignore")
+        torch.onnx.export(
+            network.eval(),
+            tuple(torch.from_numpy(values[:1]) for values in inputs.values()),
+            buffer,  # type: ignore[arg-type]
+            input_names=list(inputs),
+            output_names=outputs,
+            dynamic_axes={name: {0: "batch"} for name in [*inputs, *outputs] if batched},
+            opset_version=OPSET,
+            dynamo=False,
+        )
+    model = onnx.load_from_string(buffer.getvalue())
+    model.ir_version = IR_VERSION
+    return model
+
+
+def difference(model: bytes, network: nn.Module, inputs: dict[str, Array]) -> float:
+    """The largest gap between ONNX Runtime's outputs and torch's."""
+    with torch.no_grad():
+        expected = network(*map(torch.from_numpy, inputs.values()))
+    found = open_session(model, Settings()).run(None, inputs)
+    pairs = zip(found, [expected] if isinstance(expected, Tensor) else expected, strict=True)
+    return float(np.max([np.abs(ours - theirs.numpy()).max() for ours, theirs in pairs]))
+
+
+def _probe(count: int, size: tuple[int, int]) -> Array:
+    """Smooth random pictures: white noise would saturate a network and hide differences."""
+    coarse = np.random.default_rng(0).integers(0, 256, (count, 6, 6, 3), np.uint8)
+    return np.stack([cv2.resize(picture, size) for picture in coarse])
+
+
+def export(
+    checkpoint: Path, target: Path, threshold: float | None = None, stride: float | None = None
+) -> float:
+    """Write `target`, and return how far it differs from torch."""
+    saved = load_checkpoint(checkpoint)
+    recipe = saved["recipe"]
+    kind = recipe["network"]
+    networks: dict[str, type[nn.Module]] = {**NETWORKS, "scout": Scout, "refiner": CompactRefiner}
+    if kind not in networks:
+        raise InputError(
+            f"{checkpoint} is a {kind}, which no search runs; name a scout or a WLdetectNet"
+        )
+    network = networks[kind]()
+    network.load_state_dict(saved["network"])
+
+    metadata: dict[str, Any] = {
+        "format": FORMAT_VERSION,
+        "recipe": recipe,
+        "steps_done": len(saved["losses"]),
+    }
+    if kind == "scout":
+        inputs, outputs = {"pixels": _probe(1, INPUT_SIZE)}, ["water"]
+        metadata |= {"kind": "scout", "input_size": INPUT_SIZE}
+    else:
+        network = _Verdicts(network)
+        inputs, outputs = {"pixels": _probe(3, (PATCH, PATCH))}, ["crossing"]
+        if kind == "refiner":
+            inputs["evidence"] = (
+                _probe(3, (PATCH // CELL, PATCH // CELL))[..., 0] / np.float32(25) - 5
+            )
+            outputs += ["water", "nearness"]
+        usual_threshold, stride_share, batch_limit = DEFAULTS[kind]
+        metadata |= {
+            "kind": "WLdetectNet",
+            "input_size": (PATCH, PATCH),
+            "observing_field": recipe["observing_field"],
+            "recognizing_field": recipe["recognizing_field"],
+            "stride": stride or stride_share * recipe["observing_field"],
+            "threshold": threshold or usual_threshold,
+            "batch_limit": batch_limit,
+        }
+
+    model = to_onnx(network, inputs, outputs, batched=kind != "scout")
+    onnx.helper.set_model_props(model, {METADATA_KEY: json.dumps(metadata)})
+    data = model.SerializeToString()
+    gap = difference(data, network, inputs)
+    if not gap <= LARGEST_DIFFERENCE:
+        raise InputError(f"ONNX and torch differ by {gap:.2g} on {checkpoint}; train it again")
+    with replacing(target) as draft:
+        draft.write_bytes(data)
+    return gap

@@ -1,0 +1,43 @@
+"""Training frames, decoded and shrunk once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from deepwl_ros.detection.imaging import Array, resize, shrink, size_of
+from deepwl_ros.errors import InputError
+from deepwl_ros.sources.labelled import Site
+
+# A frame's weight is its site's size to this power, so one large site cannot outweigh the rest.
+SITE_SIZE_POWER = -0.75
+
+
+@dataclass(frozen=True)
+class TrainingFrames:
+    images: list[Array]
+    masks: list[Array]  # 255 is water; values between are a pixel's share of it
+    cumulative_weights: Array
+
+    def choose(self, count: int, rng: np.random.Generator) -> Array:
+        return self.cumulative_weights.searchsorted(rng.random(count), side="right")
+
+    def draw(self, rng: np.random.Generator) -> tuple[Array, Array]:
+        (index,) = self.choose(1, rng)
+        return self.images[index], self.masks[index]
+
+
+def load_frames(sites: Sequence[Site], scale: float) -> TrainingFrames:
+    images, masks, weights = [], [], []
+    for site in sites:
+        for frame in site:
+            images.append(shrink(frame.image, scale))
+            masks.append(resize(frame.water.astype(np.uint8) * 255, size_of(images[-1])))
+            weights.append(len(site) ** SITE_SIZE_POWER)
+    if not any(mask.min() < 128 <= mask.max() for mask in masks):
+        raise InputError(
+            "no mask holds both water (white) and land (black), so there is no "
+            "positive patch; add frames that show a waterline"
+        )
+    cumulative = np.cumsum(weights)
+    return TrainingFrames(images, masks, cumulative / cumulative[-1])

@@ -1,0 +1,66 @@
+"""What a user asks of training, and the runs that follow from it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import torch
+from torch import Tensor, nn
+
+from deepwl_ros.detection.imaging import Array
+from deepwl_ros.errors import InputError
+from deepwl_ros.sources.labelled import Site
+from deepwl_ros.training.loop import Run
+
+Network = TypeVar("Network", bound=nn.Module)
+
+
+@dataclass(frozen=True)
+class Job:
+    sites: Sequence[Site]
+    output: Path
+    network: str = "compact"
+    observing_field: int = 60
+    recognizing_field: int = 30
+    length: float = 1.0  # share of each recipe's steps
+    samples: float = 1.0  # share of the paper's patch counts
+    seed: int = 0
+    device: str = "auto"
+
+    def __post_init__(self) -> None:
+        if not self.observing_field / 8 <= self.recognizing_field < self.observing_field:
+            raise InputError(
+                f"s/r is {self.recognizing_field}/{self.observing_field}; the recognizing field "
+                "must be smaller than the observing field, and at least an eighth of it"
+            )
+        if self.device == "auto":
+            object.__setattr__(self, "device", "cuda" if torch.cuda.is_available() else "cpu")
+        elif self.device == "cuda" and not torch.cuda.is_available():
+            raise InputError("torch finds no CUDA device; use --device cpu")
+
+    @property
+    def fields(self) -> dict[str, int]:
+        return {
+            "observing_field": self.observing_field,
+            "recognizing_field": self.recognizing_field,
+        }
+
+    def scaled(self, steps: int) -> int:
+        return max(1, round(steps * self.length))
+
+    def counted(self, patches: int) -> int:
+        return max(1, round(patches * self.samples))
+
+    def run(self, name: str, steps: int, **recipe: Any) -> Run:
+        sites = ", ".join(f"{site.name} ({len(site)})" for site in self.sites)
+        return Run(self.output / f"{name}.pt", {**recipe, "sites": sites}, steps, self.seed)
+
+    def build(self, make: Callable[[], Network]) -> Network:
+        torch.manual_seed(self.seed)
+        network = make()
+        network.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        return network
+
+    def tensor(self, values: Array) -> Tensor:
+        return torch.from_numpy(values).to(self.device)

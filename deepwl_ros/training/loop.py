@@ -1,0 +1,103 @@
+"""The one training loop: seeded, resumable, with progress."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+from tqdm import tqdm
+
+from deepwl_ros.errors import InputError
+from deepwl_ros.training.checkpoint import load_checkpoint, save_checkpoint
+
+SECONDS_BETWEEN_CHECKPOINTS = 60.0
+WARM_UP_STEPS = 100
+
+Step = Callable[[int, np.random.Generator], float]
+
+
+@dataclass(frozen=True)
+class Run:
+    """Where a run is saved, and the recipe that a resumed run must share with it."""
+
+    checkpoint: Path
+    recipe: dict[str, Any]
+    steps: int
+    seed: int
+
+
+def fit(
+    run: Run, network: nn.Module, optimisers: Sequence[torch.optim.Optimizer], step: Step
+) -> None:
+    """Call `step` until the run is complete, from its checkpoint if there is one."""
+    recipe = {**run.recipe, "steps": run.steps, "seed": run.seed}
+    losses: list[float] = []
+    if run.checkpoint.exists():
+        saved = load_checkpoint(run.checkpoint)
+        for name, value in recipe.items():
+            if saved["recipe"].get(name) != value:
+                raise InputError(
+                    f"{run.checkpoint} was started with {name} {saved['recipe'].get(name)}, not "
+                    f"{value}; repeat its options to resume, or choose another output"
+                )
+        network.load_state_dict(saved["network"])
+        for optimiser, state in zip(optimisers, saved["optimisers"], strict=True):
+            optimiser.load_state_dict(state)
+        losses = saved["losses"]
+
+    def save() -> float:
+        states = [optimiser.state_dict() for optimiser in optimisers]
+        save_checkpoint(
+            run.checkpoint,
+            {
+                "recipe": recipe,
+                "network": network.state_dict(),
+                "optimisers": states,
+                "losses": losses,
+            },
+        )
+        return time.monotonic()
+
+    network.train()
+    saved_at = save()
+    with tqdm(desc=run.checkpoint.stem, total=run.steps, initial=len(losses), mininterval=2) as bar:
+        for index in range(len(losses), run.steps):
+            # Each step has its own seed, so a resumed run equals an unbroken one.
+            losses.append(step(index, np.random.default_rng([run.seed, index])))
+            bar.set_postfix(loss=f"{np.mean(losses[-100:]):.4f}", refresh=False)
+            bar.update()
+            if time.monotonic() - saved_at > SECONDS_BETWEEN_CHECKPOINTS:
+                saved_at = save()
+    save()
+    network.eval()
+
+
+def adamw(*groups: tuple[Sequence[nn.Parameter], float]) -> torch.optim.Optimizer:
+    """AdamW over (parameters, peak rate) groups. Biases and norms do not decay."""
+    return torch.optim.AdamW(
+        [
+            {"params": chosen, "peak": rate, "weight_decay": 0.05 if decays else 0.0}
+            for parameters, rate in groups
+            for decays in (True, False)
+            if (chosen := [p for p in parameters if p.requires_grad and (p.ndim > 1) == decays])
+        ],
+        fused=True,
+    )
+
+
+def descend(optimiser: torch.optim.Optimizer, loss: torch.Tensor) -> float:
+    optimiser.zero_grad()
+    torch.autograd.backward(loss)
+    optimiser.step()
+    return loss.item()
+
+
+def schedule(optimiser: torch.optim.Optimizer, index: int, steps: int) -> None:
+    """Warm up, then decay linearly to nothing, which does the work of averaging the weights."""
+    warm_up = min(WARM_UP_STEPS, steps / 10)
+    for group in optimiser.param_groups:
+        group["lr"] = group["peak"] * min(1.0, (index + 1) / warm_up) * (1 - index / steps)
