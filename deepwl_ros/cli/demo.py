@@ -1,0 +1,39 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from deepwl_ros.cli.options import PATH, settings_options, topic_option
+from deepwl_ros.files import refuse_overwriting
+
+
+@click.command()
+@click.argument("source", metavar="[INPUT]", type=PATH, required=False)
+@click.option(
+    "--overlay",
+    type=PATH,
+    default="demo.png",
+    help="The node's last debug image, or all of them as an .mp4.",
+)
+@topic_option
+@settings_options()
+def demo(source: Path | None, overlay: Path, topic: str | None, **settings: Any) -> None:
+    """Start the real node, play INPUT or a drawn river into it, and print what it publishes.
+
+    DDS traffic stays on this machine.
+    """
+    from deepwl_ros import Detector
+    from deepwl_ros.outputs.recording import recording
+    from deepwl_ros.ros.demo import play_through_node
+    from deepwl_ros.sources.reader import read_frames
+    from deepwl_ros.sources.river import river_frames
+
+    if source:
+        refuse_overwriting(source, overlay)
+    checked = Detector(**settings).settings
+    frames = read_frames(source, topic) if source else river_frames(10)
+    with recording(overlay, keep_last=True) as record:
+        for frame, summary, picture in play_through_node(checked, frames):
+            click.echo(f"{frame.name}: {summary}")
+            record(picture, frame.time)
+    click.echo(f"Saved {overlay}")

@@ -1,0 +1,52 @@
+"""The `deepwl` command."""
+
+import signal
+import sys
+
+import click
+
+from deepwl_ros.cli.bench import bench
+from deepwl_ros.cli.demo import demo
+from deepwl_ros.cli.detect import detect
+from deepwl_ros.cli.evaluate import evaluate
+from deepwl_ros.cli.experiments import experiments
+from deepwl_ros.cli.export import export
+from deepwl_ros.cli.generate import generate
+from deepwl_ros.cli.replay import replay
+from deepwl_ros.cli.train import train
+from deepwl_ros.errors import InputError
+
+TRAINING_MODULES = ("torch", "torchvision", "timm", "onnx", "matplotlib")
+ROS_MODULES = ("rclpy", "deepwl_ros_msgs", "ament_index_python", "sensor_msgs")
+
+
+@click.group(
+    commands=[detect, evaluate, bench, demo, replay, train, generate, export, experiments],
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
+    invoke_without_command=True,
+)
+@click.version_option(package_name="deepwl_ros")
+@click.pass_context
+def deepwl(context: click.Context) -> None:
+    """Find the waterline in a boat's camera frames."""
+    if context.invoked_subcommand is None:
+        click.echo(context.get_help())
+
+
+def main() -> None:
+    # A stop from outside unwinds like Ctrl-C, so that no draft file or node is left behind.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        deepwl.main(prog_name="deepwl", standalone_mode=False)
+    except click.Abort:
+        sys.exit(130)
+    except click.ClickException as error:
+        sys.exit(f"deepwl: {error.format_message()} See --help.")
+    except (InputError, OSError) as error:
+        sys.exit(f"deepwl: {error}")
+    except ModuleNotFoundError as error:
+        if error.name in TRAINING_MODULES:
+            sys.exit(f"deepwl: this needs {error.name}; in the clone, run: pip install '.[train]'")
+        if error.name in ROS_MODULES:
+            sys.exit(f"deepwl: this needs {error.name}; source your ROS 2 workspace or scripts/env")
+        raise

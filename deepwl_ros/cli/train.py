@@ -1,0 +1,46 @@
+from pathlib import Path
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+from deepwl_ros.cli.options import EXISTING, field_options, job_options, network_option
+
+RGB_ONLY_OPTIONS = ("network", "observing_field", "recognizing_field", "samples", "check")
+
+
+@click.command()
+@job_options
+@click.option(
+    "--recipe",
+    type=click.Choice(["guided", "exhaustive", "paper", "paper-stage1"]),
+    default="guided",
+    help="guided: a scout and its WLdetectNet. exhaustive: an RGB-only WLdetectNet. "
+    "paper: the same by the paper's two stages, or only its first.",
+)
+@click.option("--scout", type=EXISTING, help="An exported scout to keep, for the guided recipe.")
+@network_option
+@field_options
+@click.option("--check", type=EXISTING, help="Other sites, to measure patch accuracy on.")
+def train(data: Path, recipe: str, scout: Path | None, check: Path | None, **options: Any) -> None:
+    """Train on DATA: a folder with images/ and masks/, or a folder of such sites."""
+    source = click.get_current_context().get_parameter_source
+    for name in RGB_ONLY_OPTIONS if recipe == "guided" else ["scout"]:
+        if source(name) is ParameterSource.COMMANDLINE:
+            raise click.UsageError(f"--{name.replace('_', '-')} is not for --recipe {recipe}.")
+
+    from deepwl_ros.sources.labelled import find_sites
+    from deepwl_ros.training.classifier import patch_accuracy
+    from deepwl_ros.training.job import Job
+    from deepwl_ros.training.patches import PatchCutter
+    from deepwl_ros.training.recipes import train_guided, train_rgb_classifier
+
+    job = Job(find_sites(data), **options)
+    if recipe == "guided":
+        train_guided(job, scout)
+    else:
+        held_out = PatchCutter(find_sites(check), **job.fields) if check else None
+        network = train_rgb_classifier(job, recipe)
+        if held_out:
+            click.echo(f"patch accuracy on {check}: {patch_accuracy(job, network, held_out):.3f}")
+    click.echo(f"Trained. Next: deepwl export {job.output}")

@@ -1,0 +1,3 @@
+from deepwl_ros.process import limit_libraries
+
+limit_libraries()

@@ -1,0 +1,27 @@
+"""The `waterline_node` program."""
+
+import signal
+import sys
+import threading
+
+from deepwl_ros.errors import InputError
+
+
+def main() -> None:
+    # rclpy's own handler would end the context under a publish that is still running.
+    stop = threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop.set())
+    try:
+        from deepwl_ros.ros.context import ros_context
+        from deepwl_ros.ros.node import WaterlineNode
+
+        with ros_context(sys.argv) as context:
+            WaterlineNode(context).run(stop)
+    except InputError as error:
+        sys.exit(f"waterline_node: {error}")
+    except ModuleNotFoundError as error:
+        sys.exit(
+            f"waterline_node: {sys.executable} cannot import {error.name}; source the workspace, "
+            "and build it with the environment's Python (docs/node.md)"
+        )
