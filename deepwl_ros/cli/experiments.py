@@ -12,8 +12,8 @@ from deepwl_ros.cli.options import job_options, network_option
 @click.option(
     "--frames",
     type=click.IntRange(1, 200),
-    default=20,
-    help="Frames of each site for tuning and for Tables II and III.",
+    default=12,
+    help="Frames of each site for tuning and for the tables.",
 )
 @click.option("--fog-frames", type=click.IntRange(2), default=150, help="Frames for Table IV.")
 def experiments(data: Path, frames: int, fog_frames: int, **options: Any) -> None:

@@ -5,13 +5,14 @@ import numpy as np
 
 from deepwl_ros.detection.imaging import Array, rescale_points, size_of
 from deepwl_ros.detection.model import Verdicts, WLdetectNetModel
-from deepwl_ros.detection.peepholes import CELL, WLpeephole, look
+from deepwl_ros.detection.peepholes import CELL, WLpeephole, cut, look
 from deepwl_ros.detection.result import Polyline, Stopwatch
 from deepwl_ros.detection.tracing import runs, sample, spread_along, trace
 
 SHORTEST_LINE = 32.0  # reference pixels
 SURE_LOGIT = 6.0  # evidence stops here, so that WLdetectNet can always overrule it
 SMOOTHING_CELLS = 9
+FAINT_VOTE = 1e-3
 
 
 def evidence_from(scout_logits: Array, canvas: Array) -> Array:
@@ -78,18 +79,15 @@ def _blend(evidence: Array, cells: Array, verdicts: Verdicts, side: int) -> tupl
     """Maps of water logits and of confidence. Where fields overlap, the nearer centre leads."""
     ramp = np.minimum(np.arange(side), np.arange(side)[::-1]).astype(np.float32) + 0.5
     tent = np.outer(ramp, ramp)
-    offsets = np.arange(side) - side // 2
-    x, y = np.broadcast_arrays(cells[:, :1, None] + offsets, cells[:, 1:, None] + offsets[:, None])
-    inside = (x >= 0) & (y >= 0) & (x < evidence.shape[1]) & (y < evidence.shape[0])
-    touched, slots = np.unique((y * evidence.shape[1] + x)[inside], return_inverse=True)
-
-    def total(values: Array | float) -> Array:
-        return np.bincount(slots, np.broadcast_to(values * tent, inside.shape)[inside])
-
-    weights = total(1.0)
-    logits, confidence = evidence.copy(), np.zeros_like(evidence)
-    nearness = 1.0 if verdicts.nearness is None else verdicts.nearness
-    confidence.flat[touched] = total(verdicts.crossing[:, None, None] * nearness) / weights
-    if verdicts.water is not None:
-        logits.flat[touched] = total(verdicts.water) / weights
-    return logits, confidence
+    trust = verdicts.crossing[:, None, None] * (
+        np.ones_like(tent) if verdicts.nearness is None else verdicts.nearness
+    )
+    water = cut(evidence, cells, side) if verdicts.water is None else verdicts.water
+    # A faint vote for the scout's own map, with no confidence, fills what no field covers.
+    votes = np.zeros((3, evidence.shape[0] + side, evidence.shape[1] + side), np.float32)
+    for (x, y), *said in zip(cells.tolist(), water * tent, trust * tent, strict=True):
+        votes[:, y : y + side, x : x + side] += (*said, tent)
+    half = side // 2
+    water, trust, weight = votes[:, half:-half, half:-half]
+    weight += FAINT_VOTE
+    return (water + FAINT_VOTE * evidence) / weight, trust / weight

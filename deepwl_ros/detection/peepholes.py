@@ -8,7 +8,6 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from deepwl_ros.detection.imaging import Array, frame_scale, resize
 from deepwl_ros.detection.model import Verdicts, WLdetectNetModel
@@ -61,21 +60,14 @@ def choose_peephole(settings: Settings, model: WLdetectNetModel) -> WLpeephole:
 
 def cut(image: Array, centres: Array, side: int) -> Array:
     """Squares from `side // 2` before each whole x, y. Past an edge, the image is mirrored."""
-    half = side // 2
-    corners = centres - half
-    inside = ((corners >= 0) & (corners + side <= image.shape[1::-1])).all(axis=1)
     squares = np.empty((len(centres), side, side, *image.shape[2:]), image.dtype)
-    if inside.any():
-        windows = sliding_window_view(image, squares.shape[1:])
-        squares[inside] = windows[corners[inside, 1], corners[inside, 0]].reshape(
-            -1, *squares.shape[1:]
-        )
-    for index in np.flatnonzero(~inside):
-        left, top = corners[index]
+    for square, (left, top) in zip(squares, (centres - side // 2).tolist(), strict=True):
         part = image[max(top, 0) : top + side, max(left, 0) : left + side]
-        above, before = max(-top, 0), max(-left, 0)
-        below, after = side - above - part.shape[0], side - before - part.shape[1]
-        squares[index] = cv2.copyMakeBorder(part, above, below, before, after, cv2.BORDER_REFLECT)
+        if part.shape != square.shape:
+            above, before = max(-top, 0), max(-left, 0)
+            below, after = side - above - part.shape[0], side - before - part.shape[1]
+            part = cv2.copyMakeBorder(part, above, below, before, after, cv2.BORDER_REFLECT)
+        square[:] = part
     return squares
 
 

@@ -39,7 +39,8 @@ def _settle(logits: Array, points: Array) -> Array:
 
 def runs(keep: Array, shortest: float) -> list[slice]:
     """The stretches of True that are at least `shortest` long."""
-    edges = np.flatnonzero(np.diff(keep, prepend=False, append=False)).reshape(-1, 2)
+    fenced = np.concatenate([[False], keep, [False]])
+    edges = np.flatnonzero(fenced[1:] != fenced[:-1]).reshape(-1, 2).tolist()
     return [slice(start, stop) for start, stop in edges if stop - start >= shortest]
 
 

@@ -134,14 +134,15 @@ class Experiments:
         return [
             f"The exhaustive search uses the {job.network} network (length {job.length:g}, "
             f"samples {job.samples:g}, seed {job.seed}). Choices use {sum(map(len, self._val))} "
-            f"val frames, and Tables II and III {sum(map(len, self._test))} test frames. "
+            f"val frames, and all but the whole sites {sum(map(len, self._test))} test frames. "
             "The tolerance is 10 px of a 1440x1080 frame.",
             table(["split", "sites"], sites),
             table(["h", "val F1", "threshold"], ([h, *best] for h, best in self._strides.items())),
             table(["chosen on val", "value"], [*chosen, *self._cannies.items()]),
         ]
 
-    def _on_every_frame(self, methods: dict[str, Method]) -> str:
+    def _whole_sites(self) -> list[str]:
+        methods = self._methods
         header, columns = ["method"], []
         for split, sites in (("val", self._splits.val), ("test", self._splits.test)):
             for site in sites:
@@ -149,10 +150,7 @@ class Experiments:
                 scores = [[method(*frame) for method in methods.values()] for frame in truths]
                 header.append(f"{site.name} ({split})")
                 columns.append([mean_scores(each).f1 for each in zip(*scores, strict=True)])
-        return table(header, list(zip(methods, *columns, strict=True)))
-
-    def _whole_sites(self) -> list[str]:
-        return [self._on_every_frame(self._methods)]
+        return [table(header, zip(methods, *columns, strict=True))]
 
     def _table_2(self) -> list[str]:
         detectors = {(r, s): self._exhaustive(r, s) for r, s, _ in TABLE_II}
@@ -239,15 +237,14 @@ class Experiments:
         ]
 
     def _one_stage_or_two(self) -> list[str]:
-        methods = {}
+        rows = []
         for name, model in zip(("one stage", "two stages"), self._stages, strict=True):
-            threshold = self._tune(model, S, self._h)[1]
-            methods[f"{name}, threshold {threshold}"] = detector_method(
-                self._scanner(model, threshold)
-            )
+            on_val, threshold = self._tune(model, S, self._h)
+            on_test = score_sample(self._test, detector_method(self._scanner(model, threshold)))
+            rows.append([name, threshold, on_val, on_test.f1])
         return [
-            "F1 of the paper's recipe, before and after its stage on generated patches.",
-            self._on_every_frame(methods),
+            "The paper's recipe, before and after its stage on generated patches.",
+            table(["training", "threshold", "val F1", "test F1"], rows),
         ]
 
     def _figure(self, number: int, rows: list[list[Array]]) -> str:

@@ -34,31 +34,27 @@ class CompactRefiner(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.colours = nn.Sequential(patch_normalise(), conv_block(3, 16, 4, stride=2, relu=False))
-        self.hints = conv_block(1, 16, 1, relu=False)
-        self.down16 = conv_block(16, 16, 4, stride=2)
-        self.down8 = nn.Sequential(conv_block(16, 32, 4, stride=2), conv_block(32, 32))
+        self.colours = nn.Sequential(patch_normalise(), conv_block(3, 32, 6, stride=4, relu=False))
+        self.hints = nn.Conv2d(1, 32, 2, stride=2, bias=False)
+        self.down = nn.Sequential(conv_block(32, 32, stride=2), conv_block(32, 32))
         self.whole = nn.Sequential(
             conv_block(32, 48, stride=2), nn.Flatten(), nn.Linear(48 * 4 * 4, 64), nn.ReLU()
         )
         self.crossing = nn.Linear(64, 1)
-        self.context = nn.Linear(64, 32 * 4 * 4)
-        self.up8 = conv_block(32, 16)
-        self.up16 = conv_block(16, 16)
-        self.up32 = nn.Sequential(conv_block(16, 8), nn.Conv2d(8, 2, 1))
+        self.context = nn.Linear(64, 32)
+        self.middle = conv_block(32, 32, padding=0)
+        self.up = nn.Sequential(
+            conv_block(32, 24, padding=0),
+            conv_block(24, 24, padding=0),
+            nn.Conv2d(24, 2 * 2 * 2, 1),
+            nn.PixelShuffle(2),
+        )
 
     def forward(self, pixels: Tensor, evidence: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        at32 = torch.relu(self.colours(pixels) + self.hints(evidence[:, None]))
-        at16 = self.down16(at32)
-        at8 = self.down8(at16)
+        at16 = torch.relu(self.colours(pixels) + self.hints(evidence[:, None] / 4))
+        at8 = self.down(at16)
         whole = self.whole(at8)
-        # Only the recognizing field is decoded: a quarter of the work.
-        field = self.up8(_centre(at8) + self.context(whole).view(-1, 32, 4, 4))
-        field = self.up16(double(field) + _centre(at16))
-        field = self.up32(double(field) + _centre(at32))
-        return self.crossing(whole)[:, 0], _centre(evidence) + 2 * field[:, 0], field[:, 1]
-
-
-def _centre(features: Tensor) -> Tensor:
-    margin = int(features.shape[-1]) // 4
-    return features[..., margin:-margin, margin:-margin]
+        # Unpadded convolutions narrow the view to the recognizing field, the only part decoded.
+        at6 = self.middle(at8 + self.context(whole)[:, :, None, None])
+        field = self.up(double(at6) + at16[..., 2:-2, 2:-2])
+        return self.crossing(whole)[:, 0], evidence[:, 8:-8, 8:-8] + 2 * field[:, 0], field[:, 1]

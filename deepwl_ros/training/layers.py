@@ -12,11 +12,11 @@ def conv_block(
     stride: int = 1,
     groups: int = 1,
     relu: bool = True,
+    padding: int | None = None,
 ) -> nn.Sequential:
+    padding = (kernel - stride + 1) // 2 if padding is None else padding
     return nn.Sequential(
-        nn.Conv2d(
-            inputs, outputs, kernel, stride, (kernel - stride + 1) // 2, groups=groups, bias=False
-        ),
+        nn.Conv2d(inputs, outputs, kernel, stride, padding, groups=groups, bias=False),
         nn.BatchNorm2d(outputs),
         nn.ReLU(inplace=True) if relu else nn.Identity(),
     )

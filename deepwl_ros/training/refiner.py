@@ -8,13 +8,14 @@ from torch.nn.functional import binary_cross_entropy_with_logits as cross_entrop
 from tqdm import trange
 
 from deepwl_ros.detection.guided import SURE_LOGIT, evidence_from, stations
-from deepwl_ros.detection.imaging import Array, distance_to, resize, shore, size_of
+from deepwl_ros.detection.imaging import Array, distance_to, resize, shore, shrink, size_of
 from deepwl_ros.detection.model import ScoutModel
 from deepwl_ros.detection.peepholes import CELL, PATCH, WLpeephole, cut
 from deepwl_ros.errors import InputError
 from deepwl_ros.sources.grain import grain
 from deepwl_ros.training.augment import random_light, random_view
 from deepwl_ros.training.compact import CompactRefiner
+from deepwl_ros.training.floats import add_floats
 from deepwl_ros.training.frames import TrainingFrames, load_frames
 from deepwl_ros.training.job import Job
 from deepwl_ros.training.loop import adamw, descend, fit, schedule
@@ -23,54 +24,66 @@ from deepwl_ros.training.patches import crosses
 PEEPHOLE = WLpeephole(128, 64, 48)
 FIELD_CELLS = PATCH // CELL // 2
 NEAR = 10.0  # reference pixels: the paper's tolerance
-VIEWS, PEEPHOLES_IN_A_VIEW = 4000, 32
-STEPS, BATCH = 8000, 64
-SHIFTED_SHARE, FALSE_SHARE = 0.35, 0.15
-SHIFT = 13.0  # its standard deviation, in reference pixels
+VIEWS, PEEPHOLES_IN_A_VIEW = 4000, 24
+STEPS, BATCH = 20_000, 64
+# The share of misled peepholes in a batch falls from the first to the second. Misled, WLdetectNet
+# learns to read the pixels; on the scout's true evidence it then learns how far to trust them.
+MISLED_SHARE = (0.7, 0.05)
+SHIFT = 13.0  # the standard deviation of a misplaced line, in reference pixels
 
 
 def _mislead(evidence: Array, rng: np.random.Generator) -> Array:
-    """The scout knows its training frames too well. Add the mistakes that it makes elsewhere."""
-    size, kind = size_of(evidence), rng.random()
-    if kind < SHIFTED_SHARE:
+    """Move the line, or add false ones."""
+    size = size_of(evidence)
+    if rng.random() < 0.75:
         reach = PEEPHOLE.on_canvas(SHIFT) / CELL
         grid = np.indices(evidence.shape, np.float32)[::-1]
         x, y = (np.asarray(axis + reach * grain(rng, size, (5, 3)), np.float32) for axis in grid)
         moved = cv2.remap(evidence, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-        return np.asarray(moved * rng.uniform(0.5, 1.0), np.float32)
-    if kind < SHIFTED_SHARE + FALSE_SHARE:
-        blots = grain(rng, size, (int(rng.integers(2, 10)), int(rng.integers(5, 10))))
-        return np.asarray(
-            evidence * np.clip((1.2 - blots) * rng.uniform(1, 4), -0.8, 1), np.float32
-        )
-    return evidence
+        return np.asarray(moved * rng.uniform(0.3, 0.9), np.float32)
+    blots = grain(rng, size, (int(rng.integers(2, 10)), int(rng.integers(5, 10))))
+    return np.asarray(evidence * np.clip((1.2 - blots) * rng.uniform(1, 4), -0.8, 1), np.float32)
 
 
 def _lesson(frames: TrainingFrames, scout: ScoutModel, rng: np.random.Generator) -> list[Array]:
-    """Patches, evidence, water and nearness for the peepholes of one random view."""
+    """For the peepholes of one random view: patch, evidence, water, nearness, and if misled."""
     image, mask = frames.draw(rng)
     canvas, mask = random_view(image, mask, PEEPHOLE.canvas_size(image), rng)
+    if rng.random() < 0.4:
+        add_floats(canvas, mask, rng)
     canvas = random_light(canvas, rng)
-    evidence = _mislead(evidence_from(scout.water_logits(canvas), canvas), rng)
-    cells = rng.permutation(stations(evidence, PEEPHOLE))[:PEEPHOLES_IN_A_VIEW]
+    # The scout knows its training frames too well. On a poorer copy it errs as it does elsewhere.
+    poorer = shrink(random_light(canvas, rng), rng.uniform(0.18, 0.5))
+    honest = evidence_from(scout.water_logits(poorer), canvas)
     near = distance_to(shore(mask > 127)) <= PEEPHOLE.on_canvas(NEAR)
-    truths = (
-        resize(truth, size_of(evidence)) for truth in (mask, near.view(np.uint8) * np.uint8(255))
-    )
-    return [
-        cut(canvas, cells * CELL, PATCH),
-        cut(evidence, cells, PATCH // CELL),
-        *(cut(truth, cells, FIELD_CELLS) for truth in truths),
-    ]
+    truths = [resize(each, size_of(honest)) for each in (mask, near.view(np.uint8) * np.uint8(255))]
+    parts = []
+    for evidence in (honest, _mislead(honest, rng)):
+        cells = rng.permutation(stations(evidence, PEEPHOLE))[:PEEPHOLES_IN_A_VIEW]
+        parts.append(
+            [
+                cut(canvas, cells * CELL, PATCH),
+                cut(evidence, cells, PATCH // CELL).astype(np.float16),
+                *(cut(truth, cells, FIELD_CELLS) for truth in truths),
+                np.full(len(cells), evidence is not honest),
+            ]
+        )
+    return _joined(parts)
+
+
+def _joined(lessons: list[list[Array]]) -> list[Array]:
+    return [np.concatenate(part) for part in zip(*lessons, strict=True)]
 
 
 def _lessons(job: Job, scout: ScoutModel) -> list[Array]:
     frames = load_frames(job.sites, PEEPHOLE.on_canvas(1.0))
     views = trange(job.scaled(VIEWS), desc="scouting", mininterval=2)
-    lessons = [_lesson(frames, scout, np.random.default_rng([job.seed, view, 4])) for view in views]
-    if not any(len(lesson[0]) for lesson in lessons):
+    lessons = _joined(
+        [_lesson(frames, scout, np.random.default_rng([job.seed, view, 4])) for view in views]
+    )
+    if len(np.unique(lessons[-1])) < 2:
         raise InputError("the scout finds no line to learn from; train it with a greater --length")
-    return [np.concatenate(part) for part in zip(*lessons, strict=True)]
+    return lessons
 
 
 def train_refiner(job: Job, scout: ScoutModel) -> None:
@@ -82,10 +95,14 @@ def train_refiner(job: Job, scout: ScoutModel) -> None:
     network = job.build(CompactRefiner)
     run = job.run("wldetectnet_guided", job.scaled(STEPS), network="refiner", **job.fields)
     optimiser = adamw((list(network.parameters()), 4e-3))
-    lessons = _lessons(job, scout)
+    *lessons, is_misled = _lessons(job, scout)
+    misled, honest = np.flatnonzero(is_misled), np.flatnonzero(~is_misled)
 
     def step(index: int, rng: np.random.Generator) -> float:
-        chosen = rng.integers(len(lessons[0]), size=BATCH)
+        share = np.interp(index, [0, run.steps], MISLED_SHARE)
+        chosen = np.where(
+            rng.random(BATCH) < share, rng.choice(misled, BATCH), rng.choice(honest, BATCH)
+        )
         batch = [part[chosen] for part in lessons]
         for part in batch:
             part[: BATCH // 2] = part[: BATCH // 2, :, ::-1]
@@ -96,7 +113,7 @@ def train_refiner(job: Job, scout: ScoutModel) -> None:
         said = network(patches, (evidence * doubt).clamp(-SURE_LOGIT, SURE_LOGIT))
         loss = (
             0.1 * cross_entropy(said[0], crossing)
-            + 2 * cross_entropy(said[1], water / 255)
+            + 3 * cross_entropy(said[1], water / 255)
             + cross_entropy(said[2], near / 255, crossing[:, None, None])
         )
         schedule(optimiser, index, run.steps)

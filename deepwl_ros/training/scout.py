@@ -10,6 +10,7 @@ from torch.nn import functional
 from deepwl_ros.detection.imaging import Array
 from deepwl_ros.errors import InputError
 from deepwl_ros.training.augment import random_light, random_view
+from deepwl_ros.training.floats import add_floats
 from deepwl_ros.training.frames import TrainingFrames, load_frames
 from deepwl_ros.training.job import Job
 from deepwl_ros.training.layers import Normalise, conv_block, double
@@ -21,6 +22,7 @@ FRAME_SCALE = 0.4
 # Most steps see only a band of rows about the line: 60% more frames in the same time.
 BAND_ROWS = 160
 BAND_SHARE = 0.7
+FLOATS_FROM = 0.78  # late, so that what the scout knows of water comes from real frames
 NEAR_LINE_WEIGHT = 9.0
 STEPS, BATCH = 11_000, 12
 
@@ -76,6 +78,8 @@ def scout_batch(
     views = []
     for _ in range(count):
         image, mask = random_view(*frames.draw(rng), INPUT_SIZE, rng)
+        if progress >= FLOATS_FROM and rng.random() < 0.3:
+            add_floats(image, mask, rng)
         rows = _band(mask, rng) if progress < BAND_SHARE else slice(None)
         views.append((random_light(image[rows], rng), mask[rows]))
     images, masks = (np.stack(part) for part in zip(*views, strict=True))

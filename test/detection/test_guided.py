@@ -1,0 +1,58 @@
+"""WLdetectNet's own work: each test hands it evidence that is wrong."""
+
+import numpy as np
+import pytest
+from support import river
+
+from deepwl_ros import Settings
+from deepwl_ros.detection.guided import SURE_LOGIT, guided_search, scout_lines
+from deepwl_ros.detection.model import WLdetectNetModel
+from deepwl_ros.detection.peepholes import CELL, choose_peephole
+from deepwl_ros.detection.result import Stopwatch
+
+MODEL = WLdetectNetModel(Settings())
+PEEPHOLE = choose_peephole(Settings(), MODEL)
+SIZE = PEEPHOLE.canvas_size(np.empty((1080, 1440)))
+
+
+def scene(seed):
+    """A canvas, the true line's y for each x, and each cell's depth below it in cells."""
+    canvas, water = river(SIZE, seed)
+    line = water.argmax(axis=0) - 0.5
+    rows = np.arange(0.5, SIZE[1], CELL)[:, None]
+    return canvas, line, (rows - line[::CELL]) / CELL
+
+
+def both(canvas, logits):
+    evidence = logits.clip(-SURE_LOGIT, SURE_LOGIT).astype(np.float32)
+    refined, _ = guided_search(canvas, evidence, MODEL, PEEPHOLE, MODEL.threshold, Stopwatch())
+    return [
+        np.vstack([each.points for each in lines])
+        for lines in (scout_lines(canvas, evidence, PEEPHOLE), refined)
+    ]
+
+
+def errors(points, line):
+    """In reference pixels."""
+    return np.abs(
+        points[:, 1] - np.interp(points[:, 0], np.arange(len(line)), line)
+    ) / PEEPHOLE.on_canvas(1)
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2])
+def test_a_misplaced_line_is_moved_to_the_bank(seed):
+    canvas, line, depth = scene(seed)
+    before, after = both(canvas, 0.6 * (depth - PEEPHOLE.on_canvas(14) / CELL))
+    assert np.median(errors(before, line)) == pytest.approx(14, abs=1)
+    assert np.median(errors(after, line)) < 7
+    assert len(after) > 0.8 * len(before)
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2])
+def test_a_false_line_across_the_water_is_rejected_and_the_true_one_kept(seed):
+    canvas, line, depth = scene(seed)
+    before, after = both(canvas, np.minimum(depth, 0.4 * (60 - depth)))
+    true_before, true_after = (errors(points, line) < 10 for points in (before, after))
+    assert (~true_before).sum() > 100
+    assert (~true_after).sum() < 0.1 * (~true_before).sum()
+    assert true_after.sum() > 0.9 * true_before.sum()

@@ -1,0 +1,95 @@
+import cv2
+import numpy as np
+import pytest
+from sensor_msgs.msg import CompressedImage, Image
+from support import by_cv_bridge, png, river
+
+from deepwl_ros import InputError
+from deepwl_ros.sources.messages import LAYOUTS, decode_message
+
+WIDTH, HEIGHT = 160, 120
+
+
+def message(encoding, pixels, padding=0, big_endian=False, height=HEIGHT):
+    rows = (pixels.byteswap() if big_endian else pixels).reshape(len(pixels), -1).view(np.uint8)
+    rows = np.pad(rows, ((0, 0), (0, padding)), constant_values=77)
+    return Image(
+        height=height,
+        width=WIDTH,
+        encoding=encoding,
+        is_bigendian=int(big_endian),
+        step=rows.shape[1],
+        data=rows.tobytes(),
+    )
+
+
+def noise(encoding):
+    layout = LAYOUTS[encoding]
+    shape = (int(HEIGHT * layout.rows_per_row), WIDTH, layout.channels)
+    return np.random.default_rng(0).integers(0, 2**layout.bits, shape, f"u{layout.bits // 8}")
+
+
+def test_pixels_equal_those_of_cv_bridge_for_every_encoding_it_knows():
+    known = [name for name in LAYOUTS if name[-1] in "68" or name == "yuv422"]
+    messages = [message(name, noise(name)) for name in known]
+    assert len(known) == 19
+    for each, expected in zip(messages, by_cv_bridge(messages), strict=True):
+        np.testing.assert_array_equal(decode_message(each), expected, each.encoding)
+
+
+@pytest.mark.parametrize("encoding", LAYOUTS)
+def test_padding_and_byte_order_change_nothing(encoding):
+    odd = message(encoding, noise(encoding), padding=7, big_endian=True)
+    np.testing.assert_array_equal(
+        decode_message(odd), decode_message(message(encoding, noise(encoding)))
+    )
+
+
+@pytest.mark.parametrize("encoding", ["yuv422", "uyvy", "yuv422_yuy2", "yuyv", "nv12", "nv21"])
+def test_each_yuv_layout_shows_red_as_red(encoding):
+    y, u, v = 81, 90, 240
+    if encoding.startswith("nv"):
+        colour = np.tile([u, v] if encoding == "nv12" else [v, u], (HEIGHT // 2, WIDTH // 2))
+        pixels = np.vstack([np.full((HEIGHT, WIDTH), y), colour])
+    else:
+        pixels = np.tile(
+            [u, y, v, y] if encoding in ("yuv422", "uyvy") else [y, u, y, v], (HEIGHT, WIDTH // 2)
+        )
+    assert (
+        np.abs(decode_message(message(encoding, pixels.astype(np.uint8))) - [0, 0, 255]).max() <= 2
+    )
+
+
+@pytest.mark.parametrize(
+    "description", ["png", "", "rgb8; png compressed bgr8", "nv24; jpeg compressed bgr8"]
+)
+def test_compressed_frames_decode(description):
+    image = river()[0]
+    np.testing.assert_array_equal(
+        decode_message(CompressedImage(format=description, data=png(image))), image
+    )
+
+
+def test_a_compressed_mosaic_gets_its_colours():
+    mosaic = noise("bayer_rggb8")
+    compressed = CompressedImage(format="bayer_rggb8; png compressed ", data=png(mosaic))
+    np.testing.assert_array_equal(
+        decode_message(compressed), decode_message(message("bayer_rggb8", mosaic))
+    )
+
+
+def test_each_kind_of_bad_frame_is_named():
+    jpeg = cv2.imencode(".jpg", river()[0])[1].tobytes()
+    depth = np.zeros((HEIGHT, WIDTH), np.uint16)
+    for bad, cause in [
+        (Image(encoding="bgr8"), "0x0"),
+        (message("bgr8", noise("bgr8")[:-1]), "truncated"),
+        (message("bgr8", noise("mono8")), "truncated"),
+        (message("16UC1", depth), "16UC1.*not a camera picture"),
+        (message("nv21", noise("nv21"), height=121), "cannot be 160x121"),
+        (CompressedImage(format="jpeg"), "not a whole"),
+        (CompressedImage(format="jpeg", data=jpeg[: len(jpeg) // 2]), "not a whole"),
+        (CompressedImage(format="16UC1; png compressed ", data=png(depth)), "not a camera picture"),
+    ]:
+        with pytest.raises(InputError, match=cause):
+            decode_message(bad)

@@ -1,0 +1,68 @@
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+from support import png, river, write_bag, write_video
+
+from deepwl_ros import InputError
+from deepwl_ros.sources.reader import read_frames
+
+IMAGES = [river((320, 240), seed)[0] for seed in range(3)]
+
+
+def test_a_folder_is_read_in_counting_order_without_its_clutter(tmp_path):
+    for name in ("f10.PNG", "f2.png", "f1.jpg"):
+        cv2.imwrite(str(tmp_path / name), IMAGES[0])
+    for name in ("._f1.jpg", "Thumbs.db"):
+        (tmp_path / name).write_text("clutter")
+    assert [frame.name for frame in read_frames(tmp_path)] == ["f1.jpg", "f2.png", "f10.PNG"]
+    assert [frame.index for frame in read_frames(tmp_path, interval=2)] == [0, 2]
+
+
+def test_a_video_with_a_false_rate_gives_every_frame_in_order_with_true_stamps(
+    tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    stamps = [0, 40, 90, 300, 340]
+    frames = list(read_frames(write_video(Path("at12:30.mp4"), stamps)))
+    assert [frame.stamp_ns for frame in frames] == [stamp * 10**6 for stamp in stamps]
+    assert [round(frame.image.mean() / 20) for frame in frames] == [0, 1, 2, 3, 4]
+
+
+@pytest.mark.parametrize(
+    ("storage", "name", "inner"),
+    [
+        ("mcap", "trip", ""),
+        ("mcap", "trip", "trip.mcap"),
+        ("sqlite3", "trip", ""),
+        ("sqlite3", "trip", "trip.db3"),
+        ("ros1", "trip.bag", ""),
+    ],
+)
+def test_every_kind_of_bag_gives_its_only_camera(tmp_path, storage, name, inner):
+    bag = write_bag(tmp_path / name, storage, {"/cam": IMAGES, "/log": ["hello"]})
+    frames = list(read_frames(bag / inner, interval=2))
+    assert [(each.index, each.stamp_ns, each.frame_id) for each in frames] == [
+        (0, 100_000_005_000, "bow"),
+        (2, 102_000_005_000, "bow"),
+    ]
+    np.testing.assert_array_equal([each.image for each in frames], IMAGES[::2])
+
+
+def test_a_topic_is_chosen_by_name_and_carries_its_compressed_suffix(tmp_path):
+    bag = write_bag(
+        tmp_path / "trip", "mcap", {"/left": IMAGES[:1], "/right/compressed": [png(IMAGES[1])]}
+    )
+    (frame,) = read_frames(bag, "right")
+    np.testing.assert_array_equal(frame.image, IMAGES[1])
+    for topic, cause in ((None, "several image topics"), ("/aft", "no image topic /aft")):
+        with pytest.raises(InputError, match=f"{cause}.*/left, /right/compressed"):
+            list(read_frames(bag, topic))
+
+
+def test_a_bag_with_nothing_to_see_is_refused(tmp_path):
+    with pytest.raises(InputError, match="no Image or CompressedImage"):
+        list(read_frames(write_bag(tmp_path / "mute", "mcap", {"/log": ["hello"]})))
+    with pytest.raises(InputError, match=r"no frame of .* can be used: .*not a whole"):
+        list(read_frames(write_bag(tmp_path / "junk", "mcap", {"/cam": [b"junk"]})))

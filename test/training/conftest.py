@@ -1,0 +1,7 @@
+import pytest
+from support import write_site
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    return write_site(tmp_path_factory.mktemp("site"), range(8), (640, 480))
