@@ -15,6 +15,7 @@ MARGIN = 16  # reference pixels: the bow's own outline lies on the edge of its m
 
 class IgnoreMask:
     def __init__(self, ignored: Array, path: Path) -> None:
+        self._aspect = ignored.shape[1] / ignored.shape[0]
         small = shrink(ignored.view(np.uint8) * np.uint8(255), 0.5)
         reach = 2 * round(MARGIN * frame_scale(small)) + 1
         self.watched: Array = cv2.dilate(small, np.ones((reach, reach), np.uint8)) == 0
@@ -23,6 +24,8 @@ class IgnoreMask:
 
     def apply(self, polylines: list[Polyline], size: tuple[int, int]) -> list[Polyline]:
         """What is left of `polylines`, which are in the pixels of a picture of `size`."""
+        if abs(size[0] / size[1] / self._aspect - 1) > 0.03:
+            raise InputError("ignore_mask has another shape than the frame; paint it over a frame")
         return [
             Polyline(line.points[run], line.confidences[run])
             for line in polylines

@@ -17,7 +17,7 @@ def main() -> None:
         from deepwl_ros.ros.node import WaterlineNode
 
         with ros_context(sys.argv) as context:
-            WaterlineNode(context).run(stop)
+            WaterlineNode(context, sys.argv).run(stop)
     except InputError as error:
         sys.exit(f"waterline_node: {error}")
     except ModuleNotFoundError as error:

@@ -23,11 +23,11 @@ from deepwl_ros.sources.messages import decode_message
 
 
 class WaterlineNode:
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, arguments: list[str]) -> None:
         self._node = node = Node(
             "waterline", context=context, automatically_declare_parameters_from_overrides=True
         )
-        self._detector = Detector(declare_settings(node))
+        self._detector = Detector(declare_settings(node, arguments))
         self._polylines = node.create_publisher(Waterline, "~/polyline", 10)
         self._debug_images = node.create_publisher(Image, "~/debug_image", 1)
         self._diagnostics = node.create_publisher(DiagnosticArray, "/diagnostics", 10)

@@ -1,7 +1,10 @@
 """`Settings` as described, read-only ROS parameters."""
 
+import re
 from dataclasses import fields
 from difflib import get_close_matches
+from itertools import pairwise
+from pathlib import Path
 
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
 from rclpy.node import Node
@@ -10,7 +13,7 @@ from deepwl_ros.errors import InputError
 from deepwl_ros.settings import Settings
 
 
-def declare_settings(node: Node) -> Settings:
+def declare_settings(node: Node, arguments: list[str]) -> Settings:
     """`node` has declared its overrides as they came. Check them, and declare them properly."""
     names = [setting.name for setting in fields(Settings)]
     given = {name: each.value for name, each in node.get_parameters_by_prefix("").items()}
@@ -18,6 +21,8 @@ def declare_settings(node: Node) -> Settings:
         # A file may be shared with other nodes, so only a near miss is taken for a mistake.
         for meant in get_close_matches(name.lower(), names, n=1, cutoff=0.85):
             raise InputError(f"there is no parameter {name}; write {meant}")
+    if given.keys().isdisjoint(names):
+        _refuse_misaddressed_file(node, arguments, names)
     settings = Settings(**{name: given[name] for name in names if name in given})
 
     for setting in fields(Settings):
@@ -36,3 +41,15 @@ def declare_settings(node: Node) -> Settings:
             setting.name, getattr(settings, setting.name), descriptor, ignore_override=True
         )
     return settings
+
+
+def _refuse_misaddressed_file(node: Node, arguments: list[str], names: list[str]) -> None:
+    """ROS passes over a file that is headed with another node's name, and says nothing."""
+    for path in (value for flag, value in pairwise(arguments) if flag == "--params-file"):
+        text = Path(path).read_text(encoding="utf-8-sig", errors="replace")
+        keys = re.findall(r"^\s*([^\s#:]+)\s*:", text, re.MULTILINE)
+        if set(keys) & set(names) and any(re.search("waterline|deepwl", key) for key in keys):
+            raise InputError(
+                f"no parameter in {path} is addressed to this node; "
+                f"head them with /** or {node.get_fully_qualified_name()}"
+            )

@@ -13,7 +13,7 @@ class Frame:
     name: str
     index: int  # among all frames of the source, sampled or not
     time: float  # seconds on the recording's own clock, for playing it back
-    image: Array | None  # BGR; None for a bad message in a bag, which `fault` explains
+    image: Array | None  # BGR; None for a bad frame of a bag or video, which `fault` explains
     stamp_ns: int | None = None
     frame_id: str = "camera"
     fault: str = ""

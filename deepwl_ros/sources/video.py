@@ -18,11 +18,19 @@ def read_video(path: Path, interval: int) -> Iterator[Frame]:
                 raise InputError(f"{path} has no video stream; name a video")
             for index, frame in enumerate(container.decode(video=0)):
                 if index % interval == 0:
-                    image = np.rot90(frame.to_ndarray(format="bgr24"), round(frame.rotation / 90))
-                    stamp = None if frame.time is None else round(frame.time * NANOSECONDS)
-                    time = index / STILLS_PER_SECOND if frame.time is None else frame.time
-                    yield Frame(f"{index:06d}", index, time, np.ascontiguousarray(image), stamp)
+                    yield _frame(frame, index)
     except av.FFmpegError as error:
         raise InputError(
             f"cannot read video {path}: {error.strerror}; copy or record it again"
         ) from error
+
+
+def _frame(frame: av.VideoFrame, index: int) -> Frame:
+    name = f"{index:06d}"
+    stamp = None if frame.time is None else round(frame.time * NANOSECONDS)
+    time = index / STILLS_PER_SECOND if frame.time is None else frame.time
+    if frame.is_corrupt:
+        # The decoder fills in what is missing, and a line found there would be invented.
+        return Frame(name, index, time, None, stamp, fault="the video frame is damaged")
+    upright = np.rot90(frame.to_ndarray(format="bgr24"), round(frame.rotation / 90))
+    return Frame(name, index, time, np.ascontiguousarray(upright), stamp)

@@ -1,6 +1,8 @@
 """Training of RGB-only WLdetectNets: our recipe, and the paper's two stages (its section 2.3)."""
 
 import math
+from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import torch
@@ -23,9 +25,6 @@ STEPS = 8000
 POSITIVES, NEGATIVES = 32, 96  # in each batch
 
 PAPER_BATCH = 60
-REAL_POSITIVES, FIRST_NEGATIVES, FIRST_EPOCHS = 2000, 3000, 30
-GENERATED_POSITIVES, SECOND_NEGATIVES, SECOND_EPOCHS = 8000, 9000, 50
-FIRST_RATE, SECOND_RATE = 0.02, 0.002  # the paper gives none
 
 
 def _learn(
@@ -73,8 +72,21 @@ def train_classifier(job: Job, cutter: PatchCutter) -> nn.Module:
     return network
 
 
+@dataclass(frozen=True)
+class Stage:
+    number: int
+    positives: int
+    negatives: int
+    epochs: int
+    rate: float  # the paper gives none
+
+
+FIRST_STAGE = Stage(1, positives=2000, negatives=3000, epochs=30, rate=0.02)
+SECOND_STAGE = Stage(2, positives=8000, negatives=9000, epochs=50, rate=0.002)
+
+
 def real_positives(job: Job, cutter: PatchCutter) -> Array:
-    return cutter.cut(job.counted(REAL_POSITIVES), True, np.random.default_rng(job.seed))
+    return cutter.cut(job.counted(FIRST_STAGE.positives), True, np.random.default_rng(job.seed))
 
 
 def train_paper(job: Job, cutter: PatchCutter, stages: int) -> nn.Module:
@@ -82,34 +94,32 @@ def train_paper(job: Job, cutter: PatchCutter, stages: int) -> nn.Module:
     network = job.build(NETWORKS[job.network])
     rng = np.random.default_rng([job.seed, 0, 1])
     real = real_positives(job, cutter)
-    negatives = cutter.cut(job.counted(FIRST_NEGATIVES), False, rng)
-    _stage(job, network, "wldetectnet_stage1", real, negatives, FIRST_EPOCHS, FIRST_RATE)
-    if stages > 1:
-        generated = generate(job, train_generator(job, real), job.counted(GENERATED_POSITIVES))
-        negatives = cutter.cut(job.counted(SECOND_NEGATIVES), False, rng)
-        _stage(job, network, "wldetectnet_stage2", generated, negatives, SECOND_EPOCHS, SECOND_RATE)
+    for stage in (FIRST_STAGE, SECOND_STAGE)[:stages]:
+        _train_stage(
+            job, network, stage, real, cutter.cut(job.counted(stage.negatives), False, rng)
+        )
     return network
 
 
-def _stage(
-    job: Job,
-    network: nn.Module,
-    name: str,
-    positives: Array,
-    negatives: Array,
-    epochs: int,
-    rate: float,
-) -> None:
-    patches, labels = _labelled(positives, negatives)
-    batches = math.ceil(len(patches) / PAPER_BATCH)
-    run = job.run(
-        name, job.scaled(epochs * batches), network=job.network, patches=len(patches), **job.fields
-    )
+def _train_stage(job: Job, network: nn.Module, stage: Stage, real: Array, negatives: Array) -> None:
+    @cache  # made at the first step, so a finished stage generates nothing
+    def examples() -> tuple[Array, Array]:
+        if stage is FIRST_STAGE:
+            return _labelled(real, negatives)
+        gan = train_generator(job, real)
+        return _labelled(generate(job, gan, job.counted(stage.positives)), negatives)
+
+    count = job.counted(stage.positives) + len(negatives)
+    batches = math.ceil(count / PAPER_BATCH)
+    name, steps = f"wldetectnet_stage{stage.number}", job.scaled(stage.epochs * batches)
+    run = job.run(name, steps, network=job.network, patches=count, **job.fields)
+    rate = stage.rate
     optimiser = torch.optim.SGD(
         [{"params": network.parameters(), "peak": rate}], rate, momentum=0.9
     )
 
     def step(index: int, _: np.random.Generator) -> float:
+        patches, labels = examples()
         epoch, batch = divmod(index, batches)
         order = np.random.default_rng([job.seed, epoch, 2]).permutation(len(patches))
         chosen = order[batch * PAPER_BATCH : (batch + 1) * PAPER_BATCH]

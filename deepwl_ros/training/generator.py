@@ -44,6 +44,19 @@ def _noise(job: Job, count: int, rng: np.random.Generator) -> Tensor:
     return job.tensor(rng.standard_normal((count, NOISE), np.float32))
 
 
+def _real(job: Job, positives: Array, count: int, rng: np.random.Generator) -> Tensor:
+    chosen = job.tensor(positives[rng.integers(len(positives), size=count)])
+    return chosen.permute(0, 3, 1, 2) / 127.5 - 1
+
+
+@torch.no_grad()
+def _centre_discriminator(job: Job, gan: WLgenerateNet, positives: Array) -> None:
+    """D's bias swings from step to step. Set it where D errs as often on real as on fake."""
+    rng = np.random.default_rng([job.seed, 0, 5])
+    both = torch.cat([_real(job, positives, 256, rng), gan.generator(_noise(job, 256, rng))])
+    gan.discriminator[-1].get_parameter("bias").sub_(gan.discriminator(both).median())
+
+
 def train_generator(job: Job, positives: Array) -> WLgenerateNet:
     """Equation 2. G maximises log D(G(z)), which has the same optimum and does not saturate."""
     gan = job.build(WLgenerateNet)
@@ -60,14 +73,14 @@ def train_generator(job: Job, positives: Array) -> WLgenerateNet:
     )
 
     def step(_: int, rng: np.random.Generator) -> float:
-        real = job.tensor(positives[rng.integers(len(positives), size=BATCH)])
+        real = _real(job, positives, BATCH, rng)
         fake = gan.generator(_noise(job, BATCH, rng))
-        both = torch.cat([real.permute(0, 3, 1, 2) / 127.5 - 1, fake.detach()])
-        on_real, on_fake = gan.discriminator(both).split(BATCH)
+        on_real, on_fake = gan.discriminator(torch.cat([real, fake.detach()])).split(BATCH)
         descend(for_d, (functional.softplus(-on_real) + functional.softplus(on_fake)).mean())
         return descend(for_g, functional.softplus(-gan.discriminator(fake)).mean())
 
     fit(run, gan, [for_g, for_d], step)
+    _centre_discriminator(job, gan, positives)
     return gan
 
 

@@ -1,5 +1,6 @@
 """The one training loop: seeded, resumable, with progress."""
 
+import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -63,7 +64,7 @@ def fit(
         return time.monotonic()
 
     network.train()
-    saved_at = save()
+    saved_at = -math.inf  # the first step is saved, which finds a bad output folder early
     with tqdm(desc=run.checkpoint.stem, total=run.steps, initial=len(losses), mininterval=2) as bar:
         for index in range(len(losses), run.steps):
             # Each step has its own seed, so a resumed run equals an unbroken one.

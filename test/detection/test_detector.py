@@ -72,6 +72,12 @@ def test_an_ignore_mask_removes_the_line_inside_it_and_no_other(tmp_path):
     assert ((x > 215) & (x < 240)).any() and ((x > 400) & (x < 425)).any()
 
 
+def test_an_ignore_mask_of_another_shape_is_refused_rather_than_stretched(tmp_path):
+    cv2.imwrite(str(tmp_path / "bow.png"), np.zeros((180, 320), np.uint8))
+    with pytest.raises(InputError, match="another shape"):
+        Detector(ignore_mask=tmp_path / "bow.png").detect(river()[0])
+
+
 @pytest.mark.skipif(not DATA.is_dir(), reason="set DEEPWL_DATA to labelled frames")
 def test_the_shipped_models_keep_their_score_on_val_and_wldetectnet_adds_to_it(detector):
     def f1(method):

@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import av
 import cv2
 import numpy as np
 import pytest
@@ -28,6 +29,17 @@ def test_a_video_with_a_false_rate_gives_every_frame_in_order_with_true_stamps(
     frames = list(read_frames(write_video(Path("at12:30.mp4"), stamps)))
     assert [frame.stamp_ns for frame in frames] == [stamp * 10**6 for stamp in stamps]
     assert [round(frame.image.mean() / 20) for frame in frames] == [0, 1, 2, 3, 4]
+
+
+def test_a_frame_that_the_decoder_had_to_patch_up_is_a_fault(tmp_path):
+    path = tmp_path / "cut.avi"
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream("mpeg4", rate=10, width=320, height=240)
+        for image in np.random.default_rng(0).integers(0, 256, (3, 240, 320, 3), np.uint8):
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(image, "bgr24")))
+        container.mux(stream.encode())
+    path.write_bytes(path.read_bytes()[:-5000])
+    assert [frame.fault for frame in read_frames(path)] == ["", "", "the video frame is damaged"]
 
 
 @pytest.mark.parametrize(

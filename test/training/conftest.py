@@ -4,4 +4,4 @@ from support import write_site
 
 @pytest.fixture(scope="session")
 def site(tmp_path_factory):
-    return write_site(tmp_path_factory.mktemp("site"), range(8), (640, 480))
+    return write_site(tmp_path_factory.mktemp("site"), range(8))

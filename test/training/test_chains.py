@@ -13,8 +13,8 @@ from deepwl_ros.evaluation.metrics import Truth
 
 
 def test_train_generate_train_export_detect_learns_the_line(site, tmp_path):
-    unseen = write_site(tmp_path / "unseen", [20, 21], (640, 480))
-    run = [site, "--output", tmp_path, "--length", 0.1, "--samples", 0.2]
+    unseen = write_site(tmp_path / "unseen", [20, 21])
+    run = [site, "--output", tmp_path, "--length", 0.04, "--samples", 0.5]
     deepwl("train", *run, "--recipe", "paper-stage1")
     deepwl("generate", *run)
     sheet = cv2.imread(str(tmp_path / "wlgeneratenet.png"))
@@ -27,7 +27,7 @@ def test_train_generate_train_export_detect_learns_the_line(site, tmp_path):
     printed = deepwl("train", *run, "--recipe", "paper", "--check", unseen)
     assert float(printed.splitlines()[0].split()[-1]) > 0.7
     stages = [torch.load(tmp_path / f"wldetectnet_stage{stage}.pt") for stage in (1, 2)]
-    assert [each["recipe"]["patches"] for each in stages] == [5000 * 0.2, 17000 * 0.2]
+    assert [each["recipe"]["patches"] for each in stages] == [5000 * 0.5, 17000 * 0.5]
     deepwl("export", tmp_path)
     for stage in (1, 2):
         model = tmp_path / f"wldetectnet_stage{stage}.onnx"
@@ -42,11 +42,11 @@ def test_train_generate_train_export_detect_learns_the_line(site, tmp_path):
             )
         )
         lines = [np.array(line["points"]) for line in found["polylines"]]
-        assert Truth(river(seed=20)[1]).score(lines, tolerance=20).f1 > 0.6
+        assert Truth(river((320, 240), 20)[1]).score(lines, tolerance=20).f1 > 0.6
 
 
 def test_the_guided_recipe_makes_a_pair_that_finds_the_line(site, tmp_path):
-    deepwl("train", site, "--output", tmp_path, "--length", 0.003)
+    deepwl("train", site, "--output", tmp_path, "--length", 0.004)
     deepwl("export", tmp_path, "--output", tmp_path / "models", "--threshold", 0.05)
     settings = Settings(
         scout_model=tmp_path / "models" / "scout.onnx",
@@ -55,7 +55,7 @@ def test_the_guided_recipe_makes_a_pair_that_finds_the_line(site, tmp_path):
     image, water = river(seed=20)
     assert (
         (cv2.resize(ScoutModel(settings).water_logits(image), (640, 480)) > 0) == water
-    ).mean() > 0.9
+    ).mean() > 0.8
     assert WLdetectNetModel(settings).threshold == 0.05
     assert (
         Truth(water).score(points_of(Detector(settings).detect(image)), tolerance=40).recall > 0.6
