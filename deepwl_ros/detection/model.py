@@ -18,7 +18,7 @@ SHIPPED_MODELS = Path(__file__).parent.parent / "models"
 PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
 
 
-def open_session(model: bytes, settings: Settings) -> Any:
+def open_session(model: bytes | str, settings: Settings) -> Any:
     provider = PROVIDERS[settings.provider]
     missing = InputError(
         f"provider {settings.provider} does not start in this ONNX Runtime; "
@@ -46,7 +46,9 @@ def _open_model(
     """The session, and the metadata values for `keys`."""
     way_out = "name a file made by `deepwl export`, or none for the shipped model"
     try:
-        session = open_session(path.expanduser().read_bytes(), settings)
+        # Opened here for the system's own error. ONNX Runtime gets the name, as it keeps any bytes.
+        with path.expanduser().open("rb") as file:
+            session = open_session(file.name, settings)
     except OSError as error:
         raise InputError(f"cannot read model {path}: {error.strerror}; {way_out}") from error
     except InputError:
