@@ -56,9 +56,8 @@ class Detector:
         status = Status.LINE_FOUND if lines else view.status_without_line(logits, watched)
 
         def to_frame(points: Array) -> Array:
-            return rescale_points(points, size_of(canvas), size).clip(
-                0, np.array(size, np.float32) - 1
-            )
+            last_pixel = np.array(size, np.float32) - 1
+            return rescale_points(points, size_of(canvas), size).clip(0, last_pixel)
 
         polylines = tuple(Polyline(to_frame(line.points), line.confidences) for line in lines)
         half = self.peephole.on_canvas(self.peephole.recognizing_field) / 2

@@ -127,6 +127,10 @@ class Experiments:
             [split, ", ".join(site.name for site in sites)]
             for split, sites in vars(self._splits).items()
         )
+        strides = (
+            [h, *best, score_sample(self._val, perfect_classifier(WLpeephole(R, S, h))).f1]
+            for h, best in self._strides.items()
+        )
         chosen = [
             ["h at r=60", self._h],
             *([f"threshold at s/r={s}/{R}", each] for s, each in self._thresholds.items()),
@@ -137,7 +141,7 @@ class Experiments:
             f"val frames, and all but the whole sites {sum(map(len, self._test))} test frames. "
             "The tolerance is 10 px of a 1440x1080 frame.",
             table(["split", "sites"], sites),
-            table(["h", "val F1", "threshold"], ([h, *best] for h, best in self._strides.items())),
+            table(["h", "val F1", "threshold", "perfect classifier"], strides),
             table(["chosen on val", "value"], [*chosen, *self._cannies.items()]),
         ]
 
