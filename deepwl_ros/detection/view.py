@@ -12,7 +12,7 @@ LEAST_SPAN = 10.0  # grey levels between a view's dark and bright parts
 LEAST_SHARPNESS = 0.016  # detail over span
 LEAST_COHERENCE = 0.5  # correlation of neighbouring pixels
 NO_WATER_SHARE = 0.01
-OPEN_WATER_LOGIT = 1.0
+OPEN_WATER_LOGIT = 1.0  # the scout must be this sure of nearly all of the view
 
 
 class View:
@@ -43,7 +43,8 @@ class View:
         seen = cv2.resize(self._detail, (4, 4), interpolation=cv2.INTER_AREA) > FAINTEST_DETAIL / 2
         if (scout_logits > 0).mean() < NO_WATER_SHARE and seen.mean() >= 0.5:
             return Status.NO_WATER
-        if scout_logits.min() > OPEN_WATER_LOGIT and seen.all():
+        all_water = scout_logits.min() > 0 and _quantile(scout_logits, 0.02) > OPEN_WATER_LOGIT
+        if all_water and seen.all():
             return Status.OPEN_WATER
         return Status.UNUSABLE
 

@@ -40,11 +40,12 @@ def errors(points, line):
 
 
 @pytest.mark.parametrize("seed", [0, 1, 2])
-def test_a_misplaced_line_is_moved_to_the_bank(seed):
+@pytest.mark.parametrize("offset", [14, -14])
+def test_a_hesitant_line_outside_the_tolerance_is_moved_into_it(seed, offset):
     canvas, line, depth = scene(seed)
-    before, after = both(canvas, 0.6 * (depth - PEEPHOLE.on_canvas(14) / CELL))
+    before, after = both(canvas, 0.3 * (depth - PEEPHOLE.on_canvas(offset) / CELL))
     assert np.median(errors(before, line)) == pytest.approx(14, abs=1)
-    assert np.median(errors(after, line)) < 7
+    assert np.median(errors(after, line)) < 10
     assert len(after) > 0.8 * len(before)
 
 

@@ -40,7 +40,7 @@ def test_a_blind_view_is_unusable(search):
 
 def test_water_alone_is_open_water_and_land_alone_is_no_water(detector):
     image = river((1440, 1080))[0]
-    assert detector.detect(image[800:, 400:900]).status is Status.OPEN_WATER
+    assert detector.detect(image[680:900, 300:900]).status is Status.OPEN_WATER
     assert detector.detect(image[:400, 300:900]).status is Status.NO_WATER
 
 
@@ -57,7 +57,7 @@ def test_a_boundary_that_is_not_confirmed_is_unusable_rather_than_open():
 
 
 def test_a_blank_corner_denies_open_water_even_to_a_sure_scout():
-    image, sure = river((1440, 1080))[0][800:, 400:900].copy(), np.full((64, 96), 9.0)
+    image, sure = river((1440, 1080))[0][680:900, 300:900].copy(), np.full((64, 96), 9.0)
     assert View(image).status_without_line(sure, None) is Status.OPEN_WATER
-    image[:90, :150] = 255
+    image[:90, :200] = 255
     assert View(image).status_without_line(sure, None) is Status.UNUSABLE
