@@ -48,9 +48,8 @@ def _shape(width: int, height: int, rng: np.random.Generator) -> Array:
 
 def _paint(width: int, height: int, rng: np.random.Generator) -> Array:
     """Light, dark or coloured, with shading."""
-    base = [rng.uniform(200, 280), rng.uniform(10, 50), rng.uniform(0, 255, 3)][
-        rng.choice(3, p=[0.45, 0.15, 0.4])
-    ]
+    light, dark, coloured = rng.uniform(200, 280, 1), rng.uniform(10, 50, 1), rng.uniform(0, 255, 3)
+    base = (light, dark, coloured)[rng.choice(3, p=[0.45, 0.15, 0.4])]
     marks = rng.uniform(4, 28) * grain(rng, (width, height), (4, 4))
     shade = np.linspace(1, rng.uniform(0.55, 1), height)[:, None, None]
     return np.asarray(np.clip(base * shade + rng.normal(0, 6, 3) + marks[..., None], 0, 255))

@@ -8,6 +8,7 @@ from deepwl_ros.detection.linking import link_marks
 from deepwl_ros.evaluation.metrics import Truth
 
 CLASSIFIER = ROOT / "models" / "wldetectnet_exhaustive.onnx"
+REFINER = ROOT / "models" / "wldetectnet_guided.onnx"
 
 
 @pytest.mark.parametrize("h", [32, 23])
@@ -32,7 +33,7 @@ def test_the_batched_scan_marks_what_the_papers_plain_loop_marks(h):
     [
         {"search": "exhaustive"},
         {"search": "guided", "detect_model": CLASSIFIER},
-        {"search": "exhaustive", "detect_model": ROOT / "models" / "wldetectnet_guided.onnx"},
+        {"search": "exhaustive", "detect_model": REFINER, "stride": 20, "min_confidence": 0.9},
     ],
 )
 def test_either_search_takes_either_wldetectnet(settings):
