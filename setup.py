@@ -4,11 +4,13 @@ from setuptools import find_packages, setup
 
 setup(
     name="deepwl_ros",
-    version="0.1.0",
+    version="0.2.0",
     description="Finds the waterline in a boat's camera frames, on its CPU.",
     license="Apache-2.0",
     packages=find_packages(include=["deepwl_ros", "deepwl_ros.*"]),
-    package_data={"deepwl_ros": ["py.typed", "models/*.onnx", "models/README.md", "ros/*.xml"]},
+    package_data={
+        "deepwl_ros": ["py.typed", "models/*.onnx", "models/README.md", "msg/*.msg", "ros/*.xml"]
+    },
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/deepwl_ros"]),
         ("share/deepwl_ros", ["package.xml"]),
@@ -18,11 +20,17 @@ setup(
     install_requires=[
         "av>=14.1",
         "click>=8.0",
+        "lz4",
+        "mcap>=1.1",
         "numpy>=1.21",
         "onnxruntime>=1.16",
         "opencv-python-headless>=4.5.4",
+        "pillow>=9.0",
+        "pycocotools>=2.0.9",
+        "pyyaml>=5.4",
         "rosbags>=0.10.11",
         "tqdm>=4.60",
+        "zstandard>=0.19",
     ],
     extras_require={
         "train": ["matplotlib>=3.7", "onnx>=1.16", "timm>=1.0", "torch>=2.6", "torchvision"],

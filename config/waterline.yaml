@@ -16,14 +16,44 @@
     min_confidence: 0.0
     # false publishes the scout's line unchecked.
     refine: true
+    # false judges each frame alone.
+    track: true
 
     # Files made by `deepwl export`. Empty takes the shipped models.
     scout_model: ""
     detect_model: ""
     # A picture shaped like the frame, white where the boat itself is.
     ignore_mask: ""
+    # The same as polygons, in shares of width and height: "0.3,1 0.5,0.8 0.7,1; ..."
+    ignore_polygons: ""
 
     # CPU threads for the networks.
     threads: 2
-    # cpu or cuda. A provider that is missing is an error.
+    # cpu, cuda or tensorrt. A provider that is missing is an error.
     provider: cpu
+
+    # Seconds of identical frames after which the camera counts as frozen. 0 never does.
+    freeze_timeout: 0.5
+    # false leaves the node unconfigured, for a lifecycle manager.
+    autostart: true
+
+    # Metres need a mounting: camera_height and the lines below it, or "mounting: tf".
+    mounting: parameters
+    # Metres above the water. 0 is unknown, which gives no metres.
+    camera_height: 0.0
+    # Metres ahead and left of base_frame.
+    camera_x: 0.0
+    camera_y: 0.0
+    # Degrees: right side down, nose down, and to the left.
+    camera_roll: 0.0
+    camera_pitch: 0.0
+    camera_yaw: 0.0
+    # The boat's frame, and the metres of its origin above the water.
+    base_frame: base_link
+    base_height: 0.0
+    # imu, or level to take roll and pitch as zero.
+    attitude: imu
+    # Degrees that the attitude stays within, nine times in ten.
+    attitude_error: 0.5
+    # Metres. The range stops sooner if its error demands it.
+    max_range: 50.0

@@ -1,12 +1,13 @@
 """Output files that appear whole or not at all."""
 
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from deepwl_ros.errors import InputError
-from deepwl_ros.sources.images import IMAGE_SUFFIXES
+from deepwl_ros.sources.images import IMAGE_SUFFIXES, holds_outlines
 
 
 @contextmanager
@@ -29,13 +30,35 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
-def refuse_overwriting(source: Path, *outputs: Path | None) -> None:
-    """Stop before an output replaces the recording, or a frame in its folder."""
+@contextmanager
+def new_folder(path: Path) -> Iterator[Path]:
+    """Yield a draft to fill, which becomes `path` only if the block succeeds."""
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+        raise InputError(f"{path} exists, and is never overwritten; name a new folder")
+    target = path.resolve()
+    draft = target.with_name(f".{target.name}.{os.getpid()}")
+    try:
+        draft.mkdir(parents=True)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}; choose another place") from error
+    try:
+        yield draft
+        draft.rename(target)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def refuse_overwriting(source: Path | None, *outputs: Path | None) -> None:
+    """Stop before an output replaces the recording, a frame or a label, or joins a bag's files."""
     for output in outputs:
-        if output and output.exists() and source.exists():
-            is_frame = (
-                source.resolve() in output.resolve().parents
-                and output.suffix.lower() in IMAGE_SUFFIXES
-            )
-            if is_frame or output.samefile(source):
+        if source and output and source.exists():
+            inside, suffix = source.resolve() in output.resolve().parents, output.suffix.lower()
+            if suffix == ".mcap" and source.resolve() == output.resolve().parent:
+                raise InputError(f"{output} would be taken for part of the input; put it elsewhere")
+            if output.is_file() and (output.samefile(source) or (inside and _is_input(output))):
                 raise InputError(f"writing {output} would destroy the input; choose another name")
+
+
+def _is_input(path: Path) -> bool:
+    suffix = path.suffix.lower()
+    return suffix in IMAGE_SUFFIXES or (suffix == ".json" and holds_outlines(path))

@@ -1,7 +1,9 @@
 """The one source of the ROS parameters, the CLI options and their descriptions."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
+from difflib import get_close_matches
 from numbers import Real
 from typing import Any
 
@@ -20,8 +22,12 @@ _ACCEPTED: dict[type, tuple[Any, str]] = {
 }
 
 
-def _setting(default: Any, description: str, **limits: Any) -> Any:
-    return field(default=default, metadata={"description": description, **limits})
+def _setting(default: Any, description: str, group: str = "detector", **limits: Any) -> Any:
+    return field(default=default, metadata={"description": description, "group": group, **limits})
+
+
+def _metres(default: Any, description: str, **limits: Any) -> Any:
+    return _setting(default, description, "metres", **limits)
 
 
 @dataclass(frozen=True)
@@ -58,6 +64,10 @@ class Settings:
     refine: bool = _setting(
         True, "Whether WLdetectNet corrects and checks the scout's line in the guided search."
     )
+    track: bool = _setting(
+        True,
+        "Whether the guided search steadies the line from frame to frame of a camera or video.",
+    )
     scout_model: str = _setting("", "An exported scout. Empty takes the shipped one.")
     detect_model: str = _setting(
         "", "An exported WLdetectNet. Empty takes the shipped one for the search."
@@ -65,12 +75,64 @@ class Settings:
     ignore_mask: str = _setting(
         "", "A picture shaped like the frame, white where the boat itself is: no line goes there."
     )
+    ignore_polygons: str = _setting(
+        "",
+        "The same as polygons, in shares of the frame's width and height: "
+        "'0.3,1 0.5,0.8 0.7,1'. A semicolon starts another.",
+    )
     threads: int = _setting(2, "CPU threads for the networks.", range=(1, 64))
     provider: str = _setting(
         "cpu",
         "Where ONNX Runtime runs the networks. One that is missing is an error.",
-        choices=("cpu", "cuda"),
+        choices=("cpu", "cuda", "tensorrt"),
     )
+
+    freeze_timeout: float = _setting(
+        0.5,
+        "Seconds of identical frames after which the camera counts as frozen. 0 never does.",
+        "stream",
+        range=(0.0, 3600.0),
+    )
+    autostart: bool = _setting(
+        True, "Whether the node configures and activates itself as it starts.", "node"
+    )
+
+    mounting: str = _metres(
+        "parameters",
+        "Where the camera's place on the boat comes from: the camera_ settings, or TF.",
+        choices=("parameters", "tf"),
+    )
+    camera_height: float = _metres(
+        0.0, "Metres above the water. 0 is unknown, which gives no metres.", range=(0.0, 100.0)
+    )
+    camera_x: float = _metres(0.0, "Metres ahead of base_frame.", range=(-100.0, 100.0))
+    camera_y: float = _metres(0.0, "Metres left of base_frame.", range=(-100.0, 100.0))
+    camera_roll: float = _metres(0.0, "Degrees, right side down.", range=(-180.0, 180.0))
+    camera_pitch: float = _metres(0.0, "Degrees down from level.", range=(-90.0, 90.0))
+    camera_yaw: float = _metres(0.0, "Degrees left of ahead.", range=(-360.0, 360.0))
+    base_frame: str = _metres("base_link", "The boat's frame, which metres are given in.")
+    base_height: float = _metres(
+        0.0, "Metres of base_frame's origin above the water.", range=(-100.0, 100.0)
+    )
+    attitude: str = _metres(
+        "imu",
+        "Where the boat's roll and pitch come from. level takes them as zero.",
+        choices=("imu", "level"),
+    )
+    attitude_error: float = _metres(
+        0.5, "Degrees that the attitude stays within, nine times in ten.", range=(0.0, 20.0)
+    )
+    max_range: float = _metres(
+        50.0, "Metres. The range stops sooner if its error demands it.", range=(1.0, 600.0)
+    )
+
+    @property
+    def wants_metres(self) -> bool:
+        return self.mounting == "tf" or self.camera_height > 0
+
+    def of_group(self, group: str) -> dict[str, Any]:
+        names = (each.name for each in fields(self) if each.metadata["group"] == group)
+        return {name: getattr(self, name) for name in names}
 
     def __post_init__(self) -> None:
         for setting in fields(self):
@@ -91,3 +153,14 @@ class Settings:
                 f"observing_field is {self.observing_field}; it must be "
                 f"{SMALLEST_OBSERVING_FIELD} or more, or 0 for the model's own"
             )
+        if not self.base_frame.strip():
+            raise InputError("base_frame is empty; it must be the name of the boat's frame")
+
+
+def settings_from(given: Mapping[str, Any]) -> Settings:
+    """A parameter file may be shared with other nodes, so only a near miss counts as a mistake."""
+    names = [setting.name for setting in fields(Settings)]
+    for name in given.keys() - set(names):
+        for meant in get_close_matches(name.lower(), names, n=1, cutoff=0.85):
+            raise InputError(f"there is no parameter {name}; write {meant}")
+    return Settings(**{name: given[name] for name in names if name in given})

@@ -13,8 +13,10 @@ import numpy as np
 import onnx
 from rosbags import rosbag1, rosbag2
 from rosbags.typesys import Stores, get_typestore
+from scenes import info_fields, quaternion
 
 from deepwl_ros.sources.river import draw_river
+from deepwl_ros.sources.typestore import typestore
 
 ROOT = Path(__file__).parent.parent
 # Labelled frames are not part of the project. Tests use them where they are found.
@@ -61,7 +63,7 @@ def write_video(path, milliseconds):
     return path
 
 
-def write_bag(path, storage, topics):
+def write_bag(path, storage, topics, compression=None, first=0):
     """Each topic lists BGR images, compressed bytes or text. Frame i is stamped 100 + i s."""
     ros1 = storage == "ros1"
     store = get_typestore(Stores.ROS1_NOETIC if ros1 else Stores.ROS2_HUMBLE)
@@ -85,14 +87,91 @@ def write_bag(path, storage, topics):
         if ros1
         else rosbag2.Writer(path, version=9, storage_plugin=rosbag2.StoragePlugin[storage.upper()])
     )
+    if compression:
+        writer.set_compression(compression, rosbag2.CompressionFormat.ZSTD)
     serialize = store.serialize_ros1 if ros1 else store.serialize_cdr
     with writer:
         for topic, contents in topics.items():
-            messages = [message(content, index) for index, content in enumerate(contents)]
+            messages = [message(content, index) for index, content in enumerate(contents, first)]
             kind = messages[0].__msgtype__
             connection = writer.add_connection(topic, kind, typestore=store)
-            for index, each in enumerate(messages):
+            for index, each in enumerate(messages, first):
                 writer.write(connection, (index + 1) * 300_000_000, serialize(each, kind))
+    return path
+
+
+def write_trip(path, count, optical=None, bad=(), results=None):
+    """A drawn river at 10 Hz, with CameraInfo and a rocking IMU whose samples fall between frames.
+
+    `optical` is the camera's rotation for /tf_static, and `results` are serialised by their stamps.
+    """
+    store, connections = typestore(), {}
+
+    def make(kind, *values, **fields):
+        return store.types[kind.replace("/", "/msg/")](*values, **fields)
+
+    def header(stamp, frame_id):
+        return make(
+            "std_msgs/Header", make("builtin_interfaces/Time", *divmod(stamp, 10**9)), frame_id
+        )
+
+    def write(topic, time, message, kind=None):
+        kind = kind or message.__msgtype__
+        if topic not in connections:
+            connections[topic] = writer.add_connection(topic, kind, typestore=store)
+        data = message if isinstance(message, bytes) else store.serialize_cdr(message, kind)
+        writer.write(connections[topic], time, data)
+
+    def link(parent, child, height, rotation):
+        transform = make(
+            "geometry_msgs/Transform",
+            make("geometry_msgs/Vector3", 0, 0, height),
+            make("geometry_msgs/Quaternion", **rotation),
+        )
+        return make("geometry_msgs/TransformStamped", header(0, parent), child, transform)
+
+    with rosbag2.Writer(path, version=9, storage_plugin=rosbag2.StoragePlugin.MCAP) as writer:
+        if optical:
+            links = [
+                link("base_link", "mast", 0.6, quaternion()),
+                link("mast", "bow", 0.4, optical),
+                link("mast", "imu", 0, quaternion()),
+            ]
+            write("/tf_static", 99 * 10**9, make("tf2_msgs/TFMessage", links))
+        for index in range(-1, count):
+            stamp = 100 * 10**9 + index * 10**8
+            if index >= 0:
+                data = b"junk" if index in bad else png(draw_river((640, 480), 0, index / 10)[0])
+                roi = make("sensor_msgs/RegionOfInterest", 0, 0, 0, 0, False)
+                calibration = make(
+                    "sensor_msgs/CameraInfo",
+                    header(stamp, "bow"),
+                    roi=roi,
+                    **info_fields(size=(640, 480)),
+                )
+                write(
+                    "/cam/image/compressed",
+                    stamp,
+                    make(
+                        "sensor_msgs/CompressedImage",
+                        header(stamp, "bow"),
+                        "png",
+                        np.frombuffer(data, np.uint8),
+                    ),
+                )
+                write("/cam/camera_info", stamp, calibration)
+            still = (make("geometry_msgs/Vector3", 0, 0, 0), np.zeros(9))
+            attitude = make("geometry_msgs/Quaternion", **quaternion(index % 3, 1 + index % 2))
+            later = stamp + 3 * 10**7
+            write(
+                "/imu/data",
+                later,
+                make(
+                    "sensor_msgs/Imu", header(later, "imu"), attitude, np.zeros(9), *still, *still
+                ),
+            )
+            if stamp in (results or {}):
+                write("/waterline/polyline", later, results[stamp], "deepwl_ros_msgs/msg/Waterline")
     return path
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from deepwl_ros.cli.options import PATH, settings_options, topic_option
+from deepwl_ros.cli.options import EXISTING, PATH, chosen_settings, settings_options, topic_option
 
 MOST_BYTES_OF_FRAMES = 500_000_000
 
@@ -19,21 +19,35 @@ MOST_BYTES_OF_FRAMES = 500_000_000
     "--baseline/--no-baseline", default=True, help="Time LR-ASPP too. Building it needs torch."
 )
 @click.option(
+    "--peers", is_flag=True, help="Time LR-ASPP in int8, Canny and the exhaustive search too."
+)
+@click.option(
     "--node",
     "rate",
     type=click.FloatRange(0.1, 240),
     help="Time the ROS node over DDS instead, at this many frames a second.",
 )
+@click.option("--best-effort", is_flag=True, help="With --node: the camera is not reliable.")
+@click.option(
+    "--faults", is_flag=True, help="With --node: corrupt frames, change size and time, and restart."
+)
+@click.option(
+    "--profile", type=EXISTING, help="With --node: a Fast DDS profile. Only loopback may be up."
+)
 @topic_option
-@settings_options("sample_interval", threads=1)
+@settings_options("detector", "metres", without=("sample_interval",), threads=1)
 def bench(
     source: Path | None,
     size: tuple[int, int],
     runs: int,
     baseline: bool,
+    peers: bool,
     rate: float | None,
+    best_effort: bool,
+    faults: bool,
+    profile: Path | None,
     topic: str | None,
-    **settings: Any,
+    **options: Any,
 ) -> None:
     """Time each stage on INPUT, or on a drawn river, beside LR-ASPP MobileNetV3-Large."""
     from deepwl_ros import Detector
@@ -41,22 +55,31 @@ def bench(
     from deepwl_ros.evaluation.benchmark import benchmark, timings_table
     from deepwl_ros.sources.reader import read_frames
     from deepwl_ros.sources.river import river_frames
+    from deepwl_ros.sources.topics import Choice
 
+    if not rate and (best_effort or faults or profile):
+        raise click.UsageError("--best-effort, --faults and --profile are for --node.")
     check_size(*size)
-    detector = Detector(**settings)
-    frames = islice(read_frames(source, topic) if source else river_frames(4), runs)
-    resized = (resize(frame.image, size) for frame in frames if frame.image is not None)
-    images = list(islice(resized, MOST_BYTES_OF_FRAMES // (3 * size[0] * size[1])))
-    if not images:
+    detector = Detector(chosen_settings(options))
+    frames = islice(read_frames(source, Choice(topic)) if source else river_frames(4), runs)
+    resized = (
+        (resize(each.image, size), each.is_still) for each in frames if each.image is not None
+    )
+    kept = list(islice(resized, MOST_BYTES_OF_FRAMES // (3 * size[0] * size[1])))
+    if not kept:
         raise click.UsageError(f"the first {runs} frames of {source} cannot be decoded.")
-    click.echo("{}x{}, {threads} thread(s), {} runs\n".format(*size, runs, **settings))
+    images, settings = [image for image, _ in kept], detector.settings
+    click.echo(f"{size[0]}x{size[1]}, {settings.threads} thread(s), {runs} runs\n")
     if rate:
-        from deepwl_ros.ros.benchmark import benchmark_node
+        from deepwl_ros.ros.benchmark import Load, benchmark_node
 
-        click.echo(benchmark_node(detector.settings, images, runs, rate))
-    elif baseline:
-        from deepwl_ros.training.lraspp import export_lraspp
+        click.echo(
+            benchmark_node(settings, images, Load(runs, rate, not best_effort, faults, profile))
+        )
+        return
+    others = {}
+    if baseline or peers:
+        from deepwl_ros.experiments.peers import build_peers
 
-        click.echo(timings_table(benchmark(detector, images, runs, export_lraspp())))
-    else:
-        click.echo(timings_table(benchmark(detector, images, runs, None)))
+        others = build_peers(settings, everyone=peers)
+    click.echo(timings_table(benchmark(detector, images, runs, not kept[0][1], others)))

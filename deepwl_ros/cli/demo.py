@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from deepwl_ros.cli.options import PATH, settings_options, topic_option
+from deepwl_ros.cli.options import PATH, chosen_settings, settings_options, topic_option
 from deepwl_ros.files import refuse_overwriting
 
 
@@ -16,8 +16,8 @@ from deepwl_ros.files import refuse_overwriting
     help="The node's last debug image, or all of them as an .mp4.",
 )
 @topic_option
-@settings_options()
-def demo(source: Path | None, overlay: Path, topic: str | None, **settings: Any) -> None:
+@settings_options("detector", "stream")
+def demo(source: Path | None, overlay: Path, topic: str | None, **options: Any) -> None:
     """Start the real node, play INPUT or a drawn river into it, and print what it publishes.
 
     DDS traffic stays on this machine.
@@ -27,11 +27,12 @@ def demo(source: Path | None, overlay: Path, topic: str | None, **settings: Any)
     from deepwl_ros.ros.demo import play_through_node
     from deepwl_ros.sources.reader import read_frames
     from deepwl_ros.sources.river import river_frames
+    from deepwl_ros.sources.topics import Choice
 
     if source:
         refuse_overwriting(source, overlay)
-    checked = Detector(**settings).settings
-    frames = read_frames(source, topic) if source else river_frames(10)
+    checked = Detector(chosen_settings(options)).settings
+    frames = read_frames(source, Choice(topic)) if source else river_frames(10)
     with recording(overlay, keep_last=True) as record:
         for frame, summary, picture in play_through_node(checked, frames):
             click.echo(f"{frame.name}: {summary}")

@@ -6,52 +6,73 @@ from typing import Any
 
 import click
 
-from deepwl_ros.cli.options import PATH, settings_options, topic_option
-from deepwl_ros.files import refuse_overwriting, replacing
+from deepwl_ros.cli.options import PATH, chosen_settings, imu_option, settings_options, topic_option
+from deepwl_ros.files import refuse_overwriting
 
 
 @click.command()
 @click.argument("source", metavar="INPUT", type=PATH)
-@click.option("--output", "-o", type=PATH, help="A JSON Lines file. [default: standard output]")
+@click.option(
+    "--output", "-o", type=PATH, help="A .jsonl file or an .mcap bag. [default: standard output]"
+)
 @click.option(
     "--overlay", type=PATH, help="A .png or .jpg for one frame, or an .mp4 for any number."
 )
 @topic_option
-@settings_options()
+@imu_option
+@settings_options("detector", "stream", "metres")
 def detect(
-    source: Path, output: Path | None, overlay: Path | None, topic: str | None, **settings: Any
+    source: Path,
+    output: Path | None,
+    overlay: Path | None,
+    topic: str | None,
+    imu_topic: str | None,
+    **options: Any,
 ) -> None:
     """Find the waterline in INPUT: a picture, a folder, a video or a bag."""
     from tqdm import tqdm
 
-    from deepwl_ros import Detector, Status, Waterline
-    from deepwl_ros.outputs.detections import detection_line
+    from deepwl_ros import Detector
+    from deepwl_ros.geometry.recorded import RecordedRangefinder
     from deepwl_ros.outputs.overlay import draw_overlay
     from deepwl_ros.outputs.recording import recording
-    from deepwl_ros.sources.reader import read_frames
+    from deepwl_ros.outputs.results import results_writer
+    from deepwl_ros.sources.detected import FrameDetector, read_ahead
+    from deepwl_ros.sources.reader import is_bag, read_frames, sampled
+    from deepwl_ros.sources.topics import Choice
 
-    if output and output.suffix.lower() not in (".jsonl", ".json", ".ndjson"):
-        raise click.UsageError(
-            f"--output takes a .jsonl file, not {output}; pictures go to --overlay."
-        )
+    settings = chosen_settings(options)
     refuse_overwriting(source, output, overlay)
-    detector = Detector(**settings)
+    metres = settings.wants_metres and is_bag(source)
+    if settings.wants_metres and not metres and source.exists():
+        click.echo(f"deepwl: no metres: {source} is not a bag, so it has no CameraInfo", err=True)
+    choice = Choice(topic, metres, metres and settings.attitude == "imu", imu_topic)
+    find, finder = FrameDetector(Detector(settings)), None
     counts: Counter[str] = Counter()
+    no_metres, last_cause = 0, ""
     with ExitStack() as stack:
-        lines = (
-            stack.enter_context(stack.enter_context(replacing(output)).open("w"))
-            if output
-            else sys.stdout
-        )
+        write = stack.enter_context(results_writer(output, settings.base_frame))
         record = stack.enter_context(recording(overlay)) if overlay else None
-        frames = read_frames(source, topic, detector.settings.sample_interval)
-        for frame in tqdm(frames, unit=" frames", leave=False, disable=None if output else True):
-            if frame.image is None:
-                waterline = Waterline(Status.UNUSABLE, 0, 0)
-            else:
-                waterline = detector.detect(frame.image)
-                if record:
-                    record(draw_overlay(frame.image, waterline), frame.time)
-            print(detection_line(frame, waterline), file=lines)
-            counts["undecodable" if frame.fault else waterline.status.value] += 1
+        frames = read_ahead(read_frames(source, choice, sampled(settings)))
+        quiet = not output and sys.stdout.isatty()
+        for frame, waterline in map(
+            find, tqdm(frames, unit=" frames", leave=False, disable=quiet or None)
+        ):
+            ranges = None
+            if metres:
+                finder = finder or RecordedRangefinder(settings, frame.topic)
+                ranges, cause = finder.measure(frame, waterline)
+                no_metres, last_cause = no_metres + bool(cause), cause or last_cause
+            write(frame, waterline, ranges)
+            if record and frame.image is not None:
+                record(draw_overlay(frame.image, waterline), frame.time)
+            counts[
+                "undecodable"
+                if frame.image is None
+                else "frozen"
+                if frame.fault
+                else waterline.status.value
+            ] += 1
     click.echo(", ".join(f"{count} {status}" for status, count in counts.items()), err=True)
+    if no_metres:
+        click.echo(f"deepwl: no metres for {no_metres} frame(s): {last_cause}", err=True)

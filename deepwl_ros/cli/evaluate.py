@@ -1,13 +1,35 @@
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import click
 
-from deepwl_ros.cli.options import EXISTING, POSITIVE, settings_options
+from deepwl_ros.cli.options import (
+    EXISTING,
+    PATH,
+    POSITIVE,
+    Shortfall,
+    chosen_settings,
+    label_options,
+    settings_options,
+    topic_option,
+)
+from deepwl_ros.files import refuse_overwriting, replacing
 
 
 @click.command()
 @click.argument("data", type=EXISTING)
+@label_options
+@click.option(
+    "--report", type=PATH, help="An .html file to write, with plots and the worst frames."
+)
+@click.option("--json", "json_path", type=PATH, help="A .json file to write the figures to.")
+@click.option(
+    "--require", multiple=True, help="Such as 'f1>=0.8'. Exit with status 2 unless it holds."
+)
+@click.option("--compare", type=EXISTING, help="A folder of other models, to show side by side.")
+@click.option("--recorded", is_flag=True, help="Score what the node published into this bag.")
+@click.option("--recorded-topic", help="Its topic, if the bag has several.")
 @click.option(
     "--detections",
     type=EXISTING,
@@ -20,22 +42,84 @@ from deepwl_ros.cli.options import EXISTING, POSITIVE, settings_options
     default=10.0,
     help="The paper's lambda, in pixels of a 1440x1080 frame.",
 )
-@settings_options("sample_interval")
-def evaluate(data: Path, detections: tuple[Path, ...], tolerance: float, **settings: Any) -> None:
-    """Score against the masks in DATA: a folder with images/ and masks/, or a folder of them."""
-    from deepwl_ros import Detector
-    from deepwl_ros.evaluation import report
-    from deepwl_ros.sources.labelled import find_sites
+@topic_option
+@settings_options("detector", "stream")
+def evaluate(
+    data: Path,
+    labels: Path | None,
+    water: str | None,
+    report: Path | None,
+    json_path: Path | None,
+    require: tuple[str, ...],
+    compare: Path | None,
+    recorded: bool,
+    recorded_topic: str | None,
+    detections: tuple[Path, ...],
+    tolerance: float,
+    topic: str | None,
+    **options: Any,
+) -> None:
+    """Say how the detector does on DATA: a bag, a video, a folder or sites, with labels or none."""
+    from deepwl_ros.evaluation import contenders, summary
+    from deepwl_ros.evaluation.page import page
+    from deepwl_ros.evaluation.trial import find_recordings, run_trial
+    from deepwl_ros.outputs.tables import table
+    from deepwl_ros.sources.reader import is_bag, read_frames, sampled
+    from deepwl_ros.sources.topics import Choice
 
-    sites = find_sites(data)
-    if not detections:
-        method = report.detector_method(Detector(**settings), tolerance)
-        scores = {site.name: report.score_site(site, method) for site in sites}
-    elif len(detections) == len(sites):
-        pairs = zip(sites, detections, strict=True)
-        scores = {site.name: report.score_detections(site, path, tolerance) for site, path in pairs}
-    else:
-        names = ", ".join(site.name for site in sites)
+    settings, recorded = chosen_settings(options), recorded or bool(recorded_topic)
+    requirements = [summary.Requirement(text) for text in require]
+    for path, option, suffixes in (
+        (report, "--report", (".html", ".htm")),
+        (json_path, "--json", (".json",)),
+    ):
+        if path and path.suffix.lower() not in suffixes:
+            raise click.UsageError(f"{option} takes a {suffixes[0]} file, not {path}.")
+    if recorded and detections:
+        raise click.UsageError("give --recorded or --detections, not both.")
+    for source in (data, labels, *detections):
+        refuse_overwriting(source, report, json_path)
+
+    losses: list[str] = []
+    choice = Choice(topic, results=recorded, waterline=recorded_topic)
+    recordings = find_recordings(
+        data,
+        labels,
+        water,
+        lambda path: read_frames(path, choice, sampled(settings), losses.append),
+        is_bag(data) or choice != Choice(),
+    )
+    if detections and len(detections) != len(recordings):
+        names = ", ".join(each.name for each in recordings)
         raise click.UsageError(f"give --detections once for each of {names}.")
-    click.echo(f"Tolerance {tolerance:g} px\n\n{report.scores_table(scores)}\n")
-    click.echo(report.stability_table(scores))
+    own_name = settings.scout_model or settings.detect_model or "shipped"
+    running = [
+        contenders.as_recorded()
+        if recorded
+        else contenders.from_files(detections)
+        if detections
+        else contenders.detecting(own_name, settings)
+    ]
+    if compare:
+        running.append(contenders.detecting(str(compare), contenders.models_in(compare, settings)))
+
+    with ExitStack() as stack:
+        drafts = {
+            write: stack.enter_context(replacing(path))
+            for write, path in ((page, report), (summary.as_json, json_path))
+            if path
+        }
+        trial = run_trial(recordings, running, tolerance, pictures=bool(report))
+        for write, draft in drafts.items():
+            draft.write_text(write(trial, losses), encoding="utf-8", errors="replace")
+    for loss in losses:
+        click.echo(f"deepwl: {loss}", err=True)
+    click.echo(
+        "\n\n".join(
+            f"{each.title}\n\n{table(each.header, each.rows)}" for each in summary.tables(trial)
+        )
+    )
+    if failures := [
+        failure for each in requirements if (failure := each.failure(trial.overall(0)))
+    ]:
+        raise Shortfall("; ".join(failures))

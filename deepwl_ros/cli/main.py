@@ -5,13 +5,17 @@ import sys
 
 import click
 
+from deepwl_ros.cli.adapt import adapt
 from deepwl_ros.cli.bench import bench
+from deepwl_ros.cli.calibrate import calibrate
 from deepwl_ros.cli.demo import demo
 from deepwl_ros.cli.detect import detect
 from deepwl_ros.cli.evaluate import evaluate
 from deepwl_ros.cli.experiments import experiments
 from deepwl_ros.cli.export import export
 from deepwl_ros.cli.generate import generate
+from deepwl_ros.cli.options import Shortfall
+from deepwl_ros.cli.pick import pick
 from deepwl_ros.cli.replay import replay
 from deepwl_ros.cli.train import train
 from deepwl_ros.errors import InputError
@@ -21,7 +25,20 @@ ROS_MODULES = ("rclpy", "deepwl_ros_msgs", "ament_index_python", "sensor_msgs")
 
 
 @click.group(
-    commands=[detect, evaluate, bench, demo, replay, train, generate, export, experiments],
+    commands=[
+        detect,
+        evaluate,
+        pick,
+        adapt,
+        calibrate,
+        bench,
+        demo,
+        replay,
+        train,
+        generate,
+        export,
+        experiments,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
     invoke_without_command=True,
 )
@@ -40,6 +57,9 @@ def main() -> None:
         deepwl.main(prog_name="deepwl", standalone_mode=False)
     except click.Abort:
         sys.exit(130)
+    except Shortfall as shortfall:
+        click.echo(f"deepwl: {shortfall}", err=True)
+        sys.exit(2)
     except click.ClickException as error:
         sys.exit(f"deepwl: {error.format_message()} See --help.")
     except (InputError, OSError) as error:

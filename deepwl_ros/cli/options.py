@@ -6,13 +6,18 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
-from deepwl_ros.settings import Settings
+from deepwl_ros.settings import Settings, settings_from
 
 Command = Callable[..., None]
 PATH = click.Path(path_type=Path)
 EXISTING = click.Path(exists=True, path_type=Path)
 POSITIVE = click.FloatRange(0, 1000, min_open=True)
+
+
+class Shortfall(Exception):
+    """The command ran, but its result is not good enough. The exit status is 2."""
 
 
 def _all_of(options: list[Callable[[Any], Any]]) -> Callable[[Command], Command]:
@@ -24,12 +29,16 @@ def _all_of(options: list[Callable[[Any], Any]]) -> Callable[[Command], Command]
     return decorate
 
 
-def settings_options(*left_out: str, **defaults: Any) -> Callable[[Command], Command]:
-    """An option for each field of `Settings`."""
-    options = []
+def settings_options(
+    *groups: str, without: tuple[str, ...] = (), **defaults: Any
+) -> Callable[[Command], Command]:
+    """An option for each field of `Settings` in `groups`. `chosen_settings` reads them."""
+    options = [
+        click.option("--params-file", type=EXISTING, help="The node's parameter file. Options win.")
+    ]
     for setting in fields(Settings):
         flag, choices = setting.name.replace("_", "-"), setting.metadata.get("choices")
-        if setting.name not in left_out:
+        if setting.metadata["group"] in groups and setting.name not in without:
             options.append(
                 click.option(
                     f"--{flag}/--no-{flag}" if isinstance(setting.default, bool) else f"--{flag}",
@@ -41,7 +50,43 @@ def settings_options(*left_out: str, **defaults: Any) -> Callable[[Command], Com
     return _all_of(options)
 
 
+def chosen_settings(options: dict[str, Any]) -> Settings:
+    values = dict(options)
+    if path := values.pop("params_file"):
+        from deepwl_ros.parameter_file import read_parameter_file
+
+        stored, source = read_parameter_file(path), click.get_current_context().get_parameter_source
+        checked = settings_from(stored)
+        for name in values.keys() & stored.keys():
+            if source(name) is not ParameterSource.COMMANDLINE:
+                values[name] = getattr(checked, name)
+    return Settings(**values)
+
+
 topic_option = click.option("--topic", help="The bag's image topic, if it has several.")
+imu_option = click.option("--imu-topic", help="The bag's IMU topic, if it has several.")
+
+label_options = _all_of(
+    [
+        click.option(
+            "--labels",
+            type=EXISTING,
+            help="Masks, LabelMe, CVAT or COCO labels. [default: those in DATA]",
+        ),
+        click.option(
+            "--water",
+            help="The water's class: a name, a number or #rrggbb. [default: water, or white]",
+        ),
+    ]
+)
+
+run_options = _all_of(
+    [
+        click.option("--length", type=POSITIVE, default=1.0, help="Share of the recipe's steps."),
+        click.option("--seed", type=click.IntRange(0), default=0),
+        click.option("--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto"),
+    ]
+)
 
 job_options = _all_of(
     [
@@ -53,12 +98,10 @@ job_options = _all_of(
             required=True,
             help="A folder. The same command resumes in it.",
         ),
-        click.option("--length", type=POSITIVE, default=1.0, help="Share of the recipe's steps."),
         click.option(
             "--samples", type=POSITIVE, default=1.0, help="Share of the paper's patch counts."
         ),
-        click.option("--seed", type=click.IntRange(0), default=0),
-        click.option("--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto"),
+        run_options,
     ]
 )
 

@@ -3,11 +3,12 @@
 import cv2
 import numpy as np
 
-from deepwl_ros.detection.imaging import Array, rescale_points, size_of
-from deepwl_ros.detection.model import Verdicts, WLdetectNetModel
+from deepwl_ros.detection.imaging import Array, size_of
+from deepwl_ros.detection.model import Calibration, Verdicts, WLdetectNetModel
 from deepwl_ros.detection.peepholes import CELL, WLpeephole, cut, look
 from deepwl_ros.detection.result import Polyline, Stopwatch
 from deepwl_ros.detection.tracing import runs, sample, spread_along, trace
+from deepwl_ros.detection.tracking import WaterMap
 
 SHORTEST_LINE = 32.0  # reference pixels
 SURE_LOGIT = 6.0  # evidence stops here, so that WLdetectNet can always overrule it
@@ -30,64 +31,74 @@ def _shortest(peephole: WLpeephole) -> float:
 
 
 def stations(evidence: Array, peephole: WLpeephole) -> Array:
-    """The cells on which peepholes are centred: one for each stride along the scout's lines."""
+    """The cells on which peepholes are centred: one for each stride along the scout's lines.
+
+    Where a ragged line doubles back, a stride that earlier peepholes cover gets none.
+    """
     spacing = peephole.on_canvas(peephole.stride) / CELL
-    stops = [spread_along(line, spacing) for line in boundaries(evidence, peephole)]
-    return np.asarray(np.ceil(np.concatenate([np.empty((0, 2)), *stops])), int)
+    reach = int(np.ceil(spacing / 2)) + 1
+    covered = np.zeros(np.add(evidence.shape, 2 * reach + 2), bool)
+    kept = []
+    for line in sorted(boundaries(evidence, peephole), key=len, reverse=True):
+        for stretch in np.ceil(spread_along(line, spacing)).astype(int).clip(0).tolist():
+            if not all(covered[y + reach, x + reach] for x, y in stretch):
+                x, y = stretch[1]
+                covered[y : y + 2 * reach + 1, x : x + 2 * reach + 1] = True
+                kept.append((x, y))
+    return np.array(kept, int).reshape(-1, 2)
 
 
-def guided_search(
-    canvas: Array,
-    evidence: Array,
-    model: WLdetectNetModel,
-    peephole: WLpeephole,
-    threshold: float,
-    watch: Stopwatch,
-) -> tuple[list[Polyline], Array]:
-    """Polylines and the centres of the peepholes, in canvas pixels."""
+def refine(
+    canvas: Array, evidence: Array, model: WLdetectNetModel, peephole: WLpeephole, watch: Stopwatch
+) -> tuple[WaterMap, Array]:
+    """The map as WLdetectNet redraws it, and the centres of the peepholes in canvas pixels."""
     cells = stations(evidence, peephole)
     watch.lap("place")
     if not len(cells):
-        return [], cells
+        return WaterMap(evidence, np.zeros_like(evidence)), cells
     verdicts = look(model, canvas, evidence, cells * CELL)
     watch.lap("WLdetectNet")
     side = 2 * round(peephole.on_canvas(peephole.recognizing_field) / CELL / 2)
-    logits, confidence = _blend(evidence, cells, verdicts, side)
-    polylines = []
-    for line in boundaries(logits, peephole):
-        trust = cv2.blur(sample(confidence, line), (1, SMOOTHING_CELLS)).ravel()
-        for run in runs(trust >= threshold, _shortest(peephole)):
-            polylines.append(_polyline(line[run], trust[run], evidence, canvas))
-    return polylines, cells * CELL
+    return _blend(evidence, cells, verdicts, side), cells * CELL
 
 
-def scout_lines(canvas: Array, evidence: Array, peephole: WLpeephole) -> list[Polyline]:
-    """The scout's lines unchecked. Their confidence is how sharply its opinion turns there."""
+def unrefined(evidence: Array) -> WaterMap:
+    """The scout's map unchecked. Its trust is how sharply its opinion turns."""
     turn = cv2.morphologyEx(evidence, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))
-    return [
-        _polyline(line, np.tanh(sample(turn, line) / 4), evidence, canvas)
-        for line in boundaries(evidence, peephole)
-    ]
+    return WaterMap(evidence, np.tanh(turn / 4))
 
 
-def _polyline(line: Array, confidences: Array, cells: Array, canvas: Array) -> Polyline:
-    kept = np.append(np.arange(0, len(line) - 1, 2), len(line) - 1)
-    return Polyline(rescale_points(line[kept], size_of(cells), size_of(canvas)), confidences[kept])
+def trace_lines(
+    water: WaterMap, peephole: WLpeephole, calibration: Calibration, threshold: float
+) -> tuple[list[Polyline], Array]:
+    """The trusted stretches of the map's lines, and the points of the others, in canvas pixels."""
+    polylines, doubts = [], [np.empty((0, 2))]
+    for line in boundaries(water.logits, peephole):
+        trust = cv2.blur(sample(water.trust, line), (1, SMOOTHING_CELLS)).ravel()
+        confidences, points = calibration.apply(trust), (line + 0.5) * CELL - 0.5
+        doubted = np.ones(len(line), bool)
+        for run in runs(confidences >= threshold, _shortest(peephole)):
+            kept = np.append(np.arange(run.start, run.stop - 1, 2), run.stop - 1)
+            polylines.append(Polyline(points[kept], confidences[kept]))
+            doubted[run] = False
+        doubts.append(points[doubted])
+    return polylines, np.concatenate(doubts)
 
 
-def _blend(evidence: Array, cells: Array, verdicts: Verdicts, side: int) -> tuple[Array, Array]:
-    """Maps of water logits and of confidence. Where fields overlap, the nearer centre leads."""
+def _blend(evidence: Array, cells: Array, verdicts: Verdicts, side: int) -> WaterMap:
+    """Where fields overlap, the nearer centre leads."""
     ramp = np.minimum(np.arange(side), np.arange(side)[::-1]).astype(np.float32) + 0.5
     tent = np.outer(ramp, ramp)
     trust = verdicts.crossing[:, None, None] * (
         np.ones_like(tent) if verdicts.nearness is None else verdicts.nearness
     )
     water = cut(evidence, cells, side) if verdicts.water is None else verdicts.water
+    said = np.stack([water * tent, trust * tent, np.broadcast_to(tent, water.shape)], axis=1)
     # A faint vote for the scout's own map, with no confidence, fills what no field covers.
     votes = np.zeros((3, evidence.shape[0] + side, evidence.shape[1] + side), np.float32)
-    for (x, y), *said in zip(cells.tolist(), water * tent, trust * tent, strict=True):
-        votes[:, y : y + side, x : x + side] += (*said, tent)
+    for (x, y), vote in zip(cells.tolist(), said, strict=True):
+        votes[:, y : y + side, x : x + side] += vote
     half = side // 2
     water, trust, weight = votes[:, half:-half, half:-half]
     weight += FAINT_VOTE
-    return (water + FAINT_VOTE * evidence) / weight, trust / weight
+    return WaterMap((water + FAINT_VOTE * evidence) / weight, trust / weight)

@@ -15,14 +15,18 @@ from deepwl_ros.settings import Settings
 FORMAT_VERSION = 1
 METADATA_KEY = "deepwl"
 SHIPPED_MODELS = Path(__file__).parent.parent / "models"
-PROVIDERS = {"cpu": "CPUExecutionProvider", "cuda": "CUDAExecutionProvider"}
+PROVIDERS = {
+    "cpu": "CPUExecutionProvider",
+    "cuda": "CUDAExecutionProvider",
+    "tensorrt": "TensorrtExecutionProvider",
+}
 
 
 def open_session(model: bytes | str, settings: Settings) -> Any:
     provider = PROVIDERS[settings.provider]
     missing = InputError(
         f"provider {settings.provider} does not start in this ONNX Runtime; "
-        "install onnxruntime-gpu and its CUDA libraries, or use cpu"
+        "install onnxruntime-gpu and its NVIDIA libraries, or use cpu"
     )
     if provider not in onnxruntime.get_available_providers():
         raise missing
@@ -34,20 +38,23 @@ def open_session(model: bytes | str, settings: Settings) -> Any:
     # The batch size changes with each frame, and each size would keep a memory plan of its own.
     options.enable_mem_pattern = False
     options.log_severity_level = 4
-    session = onnxruntime.InferenceSession(model, options, providers=[provider])
+    # TensorRT leaves to CUDA what it cannot run itself.
+    providers = [provider, PROVIDERS["cuda"]] if settings.provider == "tensorrt" else [provider]
+    session = onnxruntime.InferenceSession(model, options, providers=providers)
     if provider not in session.get_providers():
         raise missing
+    session.disable_fallback()
     return session
 
 
 def _open_model(
     path: Path, kind: str, keys: list[str], settings: Settings
-) -> tuple[Any, list[Any]]:
-    """The session, and the metadata values for `keys`."""
+) -> tuple[Any, dict[str, Any]]:
+    """The session, and its metadata, which must hold `keys`."""
     way_out = "name a file made by `deepwl export`, or none for the shipped model"
     try:
         # Opened here for the system's own error. ONNX Runtime gets the name, as it keeps any bytes.
-        with path.expanduser().open("rb") as file:
+        with path.open("rb") as file:
             session = open_session(file.name, settings)
     except OSError as error:
         raise InputError(f"cannot read model {path}: {error.strerror}; {way_out}") from error
@@ -61,16 +68,16 @@ def _open_model(
             raise InputError(f"{path} has model format {metadata['format']}; upgrade deepwl_ros")
         if metadata["kind"] != kind:
             raise InputError(f"{path} is a {metadata['kind']}, not a {kind}; {way_out}")
-        return session, [metadata[key] for key in keys]
+        return session, metadata | {key: metadata[key] for key in keys}
     except (KeyError, TypeError, json.JSONDecodeError) as error:
         raise InputError(f"{path} has no deepwl metadata; {way_out}") from error
 
 
 class ScoutModel:
     def __init__(self, settings: Settings) -> None:
-        path = Path(settings.scout_model or SHIPPED_MODELS / "scout.onnx")
-        self._session, (size,) = _open_model(path, "scout", ["input_size"], settings)
-        self.input_size: tuple[int, int] = tuple(size)
+        self.path = Path(settings.scout_model or SHIPPED_MODELS / "scout.onnx").expanduser()
+        self._session, self.metadata = _open_model(self.path, "scout", ["input_size"], settings)
+        self.input_size: tuple[int, int] = tuple(self.metadata["input_size"])
 
     def water_logits(self, image: Array) -> Array:
         """A coarse map of the whole image, positive where there is water."""
@@ -88,16 +95,35 @@ class Verdicts:
     nearness: Array | None = None  # the chance that a crossing line is near the cell
 
 
+@dataclass(frozen=True)
+class Calibration:
+    """Platt's scaling, from WLdetectNet's trust to the share of such points that are right."""
+
+    slope: float = 1.0
+    offset: float = 0.0
+
+    def apply(self, trust: Array) -> Array:
+        odds = np.exp(self.slope * logit(trust) + self.offset)
+        return np.asarray(odds / (1 + odds), np.float32)
+
+
+def logit(chances: Array) -> Array:
+    chances = chances.clip(1e-4, 1 - 1e-4)
+    return np.asarray(np.log(chances / (1 - chances)))
+
+
 class WLdetectNetModel:
     def __init__(self, settings: Settings) -> None:
-        path = Path(settings.detect_model or SHIPPED_MODELS / f"wldetectnet_{settings.search}.onnx")
+        shipped = SHIPPED_MODELS / f"wldetectnet_{settings.search}.onnx"
+        self.path = Path(settings.detect_model or shipped).expanduser()
         keys = ["observing_field", "recognizing_field", "stride", "threshold", "batch_limit"]
-        self._session, values = _open_model(path, "WLdetectNet", keys, settings)
-        self.observing_field: int = values[0]
-        self.recognizing_field: int = values[1]
-        self.stride: float = values[2]
-        self.threshold: float = values[3]
-        self.batch_limit: int = values[4]
+        self._session, self.metadata = _open_model(self.path, "WLdetectNet", keys, settings)
+        self.observing_field: int = self.metadata["observing_field"]
+        self.recognizing_field: int = self.metadata["recognizing_field"]
+        self.stride: float = self.metadata["stride"]
+        self.threshold: float = self.metadata["threshold"]
+        self.batch_limit: int = self.metadata["batch_limit"]
+        self.calibration = Calibration(**self.metadata.get("calibration", {}))
         self.takes_evidence = len(self._session.get_inputs()) == 2
 
     def judge(self, patches: Array, evidence: Array | None) -> Verdicts:

@@ -31,11 +31,17 @@ def read_image(path: Path, flags: int = cv2.IMREAD_COLOR) -> Array:
 
 
 def read_mask(path: Path) -> Array:
-    """True where the mask is white. Labelling tools save 0/255, 0/1 or 16 bits."""
-    mask = read_image(path, cv2.IMREAD_GRAYSCALE | cv2.IMREAD_ANYDEPTH)
-    top = int(mask.max())
-    # Soft edges are a little grey. Classes in several greys are a lot, and any may be the water.
-    greys = np.count_nonzero((mask > top // 8) & (mask < top - top // 8))
-    if 1 < top <= 127 or greys > MOST_GREY * mask.size:
+    white = white_in(read_image(path, cv2.IMREAD_GRAYSCALE | cv2.IMREAD_ANYDEPTH))
+    if white is None:
         raise InputError(f"{path} is not black and white; save it with those two values only")
-    return np.asarray(mask > top // 2)
+    return white
+
+
+def white_in(greys: Array) -> Array | None:
+    """True where a mask of 0/255, 0/1 or 16 bits is white. None if it holds several classes."""
+    top = int(greys.max())
+    counts, dark = np.bincount(greys.ravel().clip(0)) / greys.size, top // 8 + 1
+    # Soft edges are a little grey. Classes are a lot, even the dark ones beside a white "ignore".
+    if 1 < top <= 127 or counts[dark : top + 1 - dark].sum() > MOST_GREY:
+        return None
+    return None if (counts[:dark] > MOST_GREY).sum() > 1 else np.asarray(greys > top // 2)

@@ -8,6 +8,8 @@ import numpy as np
 
 from deepwl_ros.detection.imaging import Array
 
+TOLERANCE = 10.0  # the paper's lambda: a point within these reference pixels of the line is right
+
 
 class Status(str, Enum):
     UNUSABLE = "unusable"
@@ -32,10 +34,26 @@ class Waterline:
     # looked at, or those that the exhaustive search marked.
     peepholes: Array = field(default_factory=lambda: np.empty((0, 4), np.float32))
     timings: dict[str, float] = field(default_factory=dict)  # seconds for each stage
+    # (N, 2) of x, y: boundaries that were seen but not confirmed. Nothing behind one is clear.
+    doubts: Array = field(default_factory=lambda: np.empty((0, 2), np.float32))
+    # Coarse maps of the whole frame, where there is a view: logits that are positive for water,
+    # and where it is neither ignored nor burnt out.
+    water: Array | None = None
+    watched: Array | None = None
+
+    @property
+    def confidence(self) -> float:
+        """The mean over all points, or 0 with no line."""
+        points = [line.confidences for line in self.polylines]
+        return float(np.concatenate(points).mean()) if points else 0.0
 
     @property
     def processing_time(self) -> float:
         return sum(self.timings.values())
+
+
+# For a frame that never came, or could not be decoded.
+NOTHING_SEEN = Waterline(Status.UNUSABLE, 0, 0)
 
 
 class Stopwatch:

@@ -45,11 +45,11 @@ def runs(keep: Array, shortest: float) -> list[slice]:
 
 
 def spread_along(line: Array, spacing: float) -> Array:
-    """Evenly spread points, at most `spacing` apart and half of that from the ends."""
+    """Cut a line into equal stretches of at most `spacing`: (N, 3, 2) of start, middle and end."""
     travelled = np.concatenate([[0.0], np.cumsum(np.hypot(*np.diff(line, axis=0).T))])
     count = max(1, int(np.ceil(travelled[-1] / spacing)))
-    stops = (np.arange(count) + 0.5) * travelled[-1] / count
-    return np.column_stack([np.interp(stops, travelled, axis) for axis in line.T])
+    stops = (np.arange(count)[:, None] + (0, 0.5, 1)) * travelled[-1] / count
+    return np.stack([np.interp(stops, travelled, axis) for axis in line.T], axis=-1)
 
 
 def sample(values: Array, points: Array) -> Array:

@@ -11,6 +11,7 @@ FAINTEST_DETAIL = 1.0  # grey levels
 LEAST_SPAN = 10.0  # grey levels between a view's dark and bright parts
 LEAST_SHARPNESS = 0.016  # detail over span
 LEAST_COHERENCE = 0.5  # correlation of neighbouring pixels
+BURNT_OUT = 253.0
 NO_WATER_SHARE = 0.01
 OPEN_WATER_LOGIT = 1.0  # the scout must be this sure of nearly all of the view
 
@@ -34,10 +35,17 @@ class View:
             return False
         return bool(1 - np.diff(grey, axis=1).var() / (2 * grey.var()) > LEAST_COHERENCE)
 
-    def status_without_line(self, scout_logits: Array, watched: Array | None) -> Status:
+    def watched(self, unmasked: Array | None) -> Array:
+        """Where something in the water would show: not behind the boat, and not burnt out."""
+        shown = self._grey < BURNT_OUT
+        if unmasked is None:
+            return shown
+        return np.asarray(shown & (cv2.resize(unmasked.view(np.uint8), THUMBNAIL) > 0))
+
+    def status_without_line(self, scout_logits: Array, unmasked: Array | None) -> Status:
         """Open water is claimed only where all of the view is seen, and all of it is water."""
-        if watched is not None:
-            kept = cv2.resize(watched.view(np.uint8), size_of(scout_logits)) > 0
+        if unmasked is not None:
+            kept = cv2.resize(unmasked.view(np.uint8), size_of(scout_logits)) > 0
             scout_logits = scout_logits[kept]
         # Fog or glare leaves parts of the view blank, and anything may be behind them.
         seen = cv2.resize(self._detail, (4, 4), interpolation=cv2.INTER_AREA) > FAINTEST_DETAIL / 2

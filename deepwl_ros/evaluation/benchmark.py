@@ -1,41 +1,39 @@
-"""Each stage's time, beside LR-ASPP's network time."""
+"""Each stage's time, beside that of other ways to find a waterline."""
 
 import time
 from collections import defaultdict
-from itertools import cycle, islice
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
 from deepwl_ros.detection.detector import Detector
 from deepwl_ros.detection.imaging import Array
-from deepwl_ros.detection.model import open_session
 from deepwl_ros.outputs.tables import table
 
 WARM_UP_RUNS = 3
+FRAME_PERIOD = 0.1  # seconds
 TOTAL, BASELINE = "frame to polylines", "LR-ASPP network"
+
+Peer = Callable[[Array], object]
 
 
 def benchmark(
-    detector: Detector,
-    images: list[Array],
-    runs: int,
-    baseline: tuple[bytes, dict[str, Array]] | None,
+    detector: Detector, images: list[Array], runs: int, tracked: bool, peers: Mapping[str, Peer]
 ) -> dict[str, list[float]]:
-    """Seconds for each run. The two alternate, so that heat and other load strike both."""
-    session = open_session(baseline[0], detector.settings) if baseline else None
+    """Seconds for each run. All take turns, so that heat and other load strike them alike."""
     stages: dict[str, list[float]] = defaultdict(list)
     wholes: dict[str, list[float]] = defaultdict(list)
-    for run, image in enumerate(islice(cycle(images), WARM_UP_RUNS + runs)):
+    for run in range(WARM_UP_RUNS + runs):
         if run == WARM_UP_RUNS:
             stages.clear()
             wholes.clear()
-        start = time.perf_counter()
-        waterline = detector.detect(image)
-        middle = time.perf_counter()
-        wholes[TOTAL].append(middle - start)
-        if session and baseline:
-            session.run(None, baseline[1])
-            wholes[BASELINE].append(time.perf_counter() - middle)
+        image, start = images[run % len(images)], time.perf_counter()
+        waterline = detector.detect(image, run * FRAME_PERIOD if tracked else None)
+        wholes[TOTAL].append(time.perf_counter() - start)
+        for name, peer in peers.items():
+            start = time.perf_counter()
+            peer(image)
+            wholes[name].append(time.perf_counter() - start)
         for stage, seconds in waterline.timings.items():
             stages[stage].append(seconds)
     return {**stages, **wholes}

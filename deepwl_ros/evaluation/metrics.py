@@ -8,8 +8,9 @@ import cv2
 import numpy as np
 
 from deepwl_ros.detection.imaging import Array, distance_to, frame_scale, shore
+from deepwl_ros.detection.result import TOLERANCE, Polyline
+from deepwl_ros.detection.tracing import sample
 
-TOLERANCE = 10.0  # the paper's lambda
 # Masks are unreliable along the frame's edge and about specks, so neither is judged.
 BORDER = 18.0
 SPECK_SHARE = 0.0005
@@ -36,6 +37,7 @@ class Truth:
     def __init__(self, water: Array) -> None:
         self._scale = frame_scale(water)
         specks = _specks(water) | _specks(~water)
+        self.with_specks = water
         self.water: Array = water ^ specks
         line = shore(self.water)
         self._distance = distance_to(line) / self._scale
@@ -47,13 +49,14 @@ class Truth:
         self._line = line & inner
 
     def score(self, polylines: Iterable[Array], tolerance: float = TOLERANCE) -> Scores:
-        drawn = np.zeros(self.water.shape, np.uint8)
-        for points in polylines:
-            corners = np.rint(points).astype(np.int32)
-            cv2.polylines(
-                drawn, [corners.repeat(2, axis=0) if len(corners) == 1 else corners], False, (1,)
-            )
-        return self.score_pixels(drawn.view(bool), tolerance)
+        return self.score_pixels(drawn(polylines, self.water), tolerance)
+
+    def judge_points(self, polylines: Sequence[Polyline]) -> tuple[Array, Array]:
+        """The confidence and the error of each point that lies where the mask can be trusted."""
+        points = np.concatenate([np.empty((0, 2)), *(line.points for line in polylines)])
+        confidences = np.concatenate([np.empty(0), *(line.confidences for line in polylines)])
+        judged = sample(self._judged, points)
+        return confidences[judged], sample(self._distance, points[judged])
 
     def score_pixels(self, estimate: Array, tolerance: float = TOLERANCE) -> Scores:
         errors = self._distance[estimate & self._judged]
@@ -68,6 +71,15 @@ class Truth:
         return Scores(
             precision, recall, printed, float(strays.size), skewness(strays), f1(precision, recall)
         )
+
+
+def drawn(polylines: Iterable[Array], like: Array) -> Array:
+    """The pixels that lines one pixel wide cover, in a picture of the size of `like`."""
+    canvas = np.zeros(like.shape[:2], np.uint8)
+    for points in polylines:
+        corners = np.rint(points).astype(np.int32)
+        cv2.polylines(canvas, [np.vstack([corners, corners[-1:]])], False, (1,))
+    return canvas.view(bool)
 
 
 def _specks(region: Array) -> Array:

@@ -12,14 +12,21 @@ from deepwl_ros.detection.imaging import Array, shrink
 from deepwl_ros.detection.peepholes import WLpeephole
 from deepwl_ros.evaluation import canny
 from deepwl_ros.evaluation.metrics import LABELS, Scores, Truth, mean_scores
-from deepwl_ros.evaluation.report import Method, detector_method, stability_table
-from deepwl_ros.experiments.conditions import CONDITIONS, add_fog
+from deepwl_ros.evaluation.summary import stability_table
 from deepwl_ros.experiments.plots import plot
 from deepwl_ros.experiments.scans import choose_threshold, perfect_classifier
-from deepwl_ros.experiments.splits import Sample, Splits, score_sample, take_sample
+from deepwl_ros.experiments.splits import (
+    Method,
+    Sample,
+    Splits,
+    detector_method,
+    score_sample,
+    take_sample,
+)
 from deepwl_ros.files import replacing
 from deepwl_ros.outputs.overlay import draw_overlay, write_picture
 from deepwl_ros.outputs.tables import table
+from deepwl_ros.sources.conditions import CONDITIONS, add_fog
 from deepwl_ros.training.export import export
 from deepwl_ros.training.job import Job
 from deepwl_ros.training.recipes import train_rgb_classifier
@@ -223,10 +230,11 @@ class Experiments:
             for name, scores in runs.items():
                 scores.append(self._methods[name](foggy, truth))
         f1 = {name: [each.f1 for each in scores] for name, scores in runs.items()}
+        stability = stability_table(runs)
         return [
             "One real frame, the middle one of the last test site, under "
             f"{len(densities)} drawn fogs of optical depth 0 to {DENSEST_FOG}.",
-            stability_table(runs),
+            table(stability.header, stability.rows),
             table(
                 ["mean", *LABELS],
                 ([name, *vars(mean_scores(scores)).values()] for name, scores in runs.items()),

@@ -10,8 +10,7 @@ from deepwl_ros.detection.imaging import Array, rescale_points, size_of
 from deepwl_ros.detection.model import WLdetectNetModel
 from deepwl_ros.detection.peepholes import WLpeephole, cut
 from deepwl_ros.evaluation.metrics import Scores, Truth
-from deepwl_ros.evaluation.report import Method
-from deepwl_ros.experiments.splits import Sample
+from deepwl_ros.experiments.splits import Method, Sample
 from deepwl_ros.settings import Settings
 from deepwl_ros.training.patches import crosses
 

@@ -1,18 +1,19 @@
 """Which sites the experiments train, choose and report on."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
+from deepwl_ros.detection.detector import Detector
 from deepwl_ros.detection.imaging import Array
 from deepwl_ros.errors import InputError
 from deepwl_ros.evaluation.metrics import Scores, Truth, mean_scores
-from deepwl_ros.evaluation.report import Method
-from deepwl_ros.sources.labelled import Site, find_sites
+from deepwl_ros.labels.sites import Site, find_sites
 
 Sample = list[list[tuple[Array, Truth]]]  # for each site, some images and their truth
+Method = Callable[[Array, Truth], Scores]  # finds the line in an image, and scores it
 
 
 @dataclass(frozen=True)
@@ -46,3 +47,9 @@ def take_sample(sites: Sequence[Site], count: int) -> Sample:
 
 def score_sample(sample: Sample, method: Method) -> Scores:
     return mean_scores(mean_scores(method(*frame) for frame in site) for site in sample)
+
+
+def detector_method(detector: Detector) -> Method:
+    return lambda image, truth: truth.score(
+        line.points for line in detector.detect(image).polylines
+    )

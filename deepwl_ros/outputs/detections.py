@@ -1,20 +1,21 @@
 """The detections file: JSON Lines, one line for each sampled frame (docs/cli.md)."""
 
 import json
+import math
 from pathlib import Path
 
 import numpy as np
 
-from deepwl_ros.detection.imaging import Array
-from deepwl_ros.detection.result import Waterline
+from deepwl_ros.detection.result import Polyline, Status, Waterline
 from deepwl_ros.errors import InputError
+from deepwl_ros.geometry.ranges import Ranges
 from deepwl_ros.sources.frame import NANOSECONDS, Frame
 
 FORMAT_VERSION = 1
 
 
-def detection_line(frame: Frame, waterline: Waterline) -> str:
-    record = {
+def detection_line(frame: Frame, waterline: Waterline, ranges: Ranges | None) -> str:
+    record: dict[str, object] = {
         "format": FORMAT_VERSION,
         "frame": frame.name,
         "index": frame.index,
@@ -29,14 +30,25 @@ def detection_line(frame: Frame, waterline: Waterline) -> str:
             for line in waterline.polylines
         ],
     }
+    if ranges:
+        record["metres"] = {
+            "range_max": ranges.range_max,
+            "scan": [_json_number(value) for value in ranges.scan.tolist()],
+            "points": [list(map(_json_number, point)) for point in ranges.points.tolist()],
+        }
     return json.dumps(
         record | ({"fault": frame.fault} if frame.fault else {}), separators=(",", ":")
     )
 
 
-def read_detections(path: Path) -> dict[str, list[Array]]:
-    """Each frame's polylines, by the stem of its name."""
-    found: dict[str, list[Array]] = {}
+def _json_number(value: float) -> float | str | None:
+    """JSON has neither NaN nor infinity."""
+    return None if math.isnan(value) else "inf" if math.isinf(value) else round(value, 3)
+
+
+def read_detections(path: Path) -> dict[str, Waterline]:
+    """By the stem of each frame's name. Confidences that the file lacks are NaN."""
+    found: dict[str, Waterline] = {}
     with path.open(encoding="utf-8-sig", errors="replace") as lines:
         for number, line in enumerate(lines, 1):
             if not line.strip():
@@ -47,9 +59,11 @@ def read_detections(path: Path) -> dict[str, list[Array]]:
                     Path(record["frame"]).stem,
                     int(record.get("format", FORMAT_VERSION)),
                 )
-                polylines = [
-                    _points(each["points"]) for each in record["polylines"] if each["points"]
-                ]
+                polylines = tuple(_polyline(each) for each in record["polylines"] if each["points"])
+                # Another program's file may have a status of its own, or none.
+                stated = next(
+                    (s for s in Status if s.value == record.get("status")), Status.UNUSABLE
+                )
             except (ValueError, KeyError, TypeError) as error:
                 raise InputError(
                     f"{path} line {number} is not a detection; each line must be UTF-8 JSON like "
@@ -59,12 +73,12 @@ def read_detections(path: Path) -> dict[str, list[Array]]:
                 raise InputError(f"{path} has detections format {version}; upgrade deepwl_ros")
             if stem in found:
                 raise InputError(f"{path} line {number} repeats frame {stem}; keep one line for it")
-            found[stem] = polylines
+            found[stem] = Waterline(Status.LINE_FOUND if polylines else stated, 0, 0, polylines)
     return found
 
 
-def _points(values: object) -> Array:
-    points = np.array(values, float)
+def _polyline(line: dict[str, object]) -> Polyline:
+    points = np.array(line["points"], float)
     if points.shape[1:] != (2,) or not (np.abs(points) < 1e6).all():
         raise ValueError("points must be finite pairs")
-    return points
+    return Polyline(points, np.broadcast_to(np.array(line.get("confidences"), float), len(points)))

@@ -5,10 +5,19 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from deepwl_ros.detection.imaging import Array, frame_scale
+from deepwl_ros.detection.imaging import (
+    Array,
+    frame_scale,
+    rescale_points,
+    resize,
+    shore,
+    shrink,
+    size_of,
+)
 from deepwl_ros.detection.result import Status, Waterline
 from deepwl_ros.files import replacing
 
+COMPARISON_SCALE = 0.5
 BLUE, YELLOW, WHITE, RED, BLACK = (
     (255, 0, 0),
     (0, 220, 255),
@@ -33,6 +42,18 @@ def draw_overlay(image: Array, waterline: Waterline) -> Array:
     cv2.putText(
         picture, caption, (height // 2, 3 * height // 2), font, size, WHITE, weight, cv2.LINE_AA
     )
+    return picture
+
+
+def draw_comparison(image: Array, waterline: Waterline | None, water: Array | None) -> Array:
+    """A small copy of the frame, with the true line in red under the estimate in blue."""
+    picture = shrink(image, COMPARISON_SCALE).copy()
+    if water is not None:
+        edge = shore(resize(water.view(np.uint8) * np.uint8(255), size_of(picture)) > 127)
+        picture[cv2.dilate(edge.view(np.uint8), np.ones((3, 3), np.uint8)) > 0] = (0, 0, 255)
+    for line in waterline.polylines if waterline else ():
+        points = rescale_points(line.points, size_of(image), size_of(picture))
+        cv2.polylines(picture, [np.rint(points).astype(np.int32)], False, BLUE, 2)
     return picture
 
 

@@ -5,11 +5,15 @@ import re
 from collections.abc import Iterable, Sequence
 
 
-def _cell(value: object) -> str:
+def cell_text(value: object) -> str:
     if isinstance(value, float):
         return "-" if math.isnan(value) else f"{value:.{0 if abs(value) >= 100 else 3}f}"
+    return " ".join(str(value).split())
+
+
+def _cell(value: object) -> str:
     # A site's name is the user's text, and must not turn into markup.
-    return re.sub(r"([|<>\[\]*`\\])", r"\\\1", " ".join(str(value).split()))
+    return re.sub(r"([|<>\[\]*`\\])", r"\\\1", cell_text(value))
 
 
 def table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> str:

@@ -1,17 +1,25 @@
-"""A subscription that fits itself to the camera: raw or compressed, reliable or best-effort."""
+"""A subscription that fits itself to a camera: raw or compressed, reliable or best-effort."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 from rclpy.node import Node
-from rclpy.qos import QoSProfile, ReliabilityPolicy
-from sensor_msgs.msg import CompressedImage, Image
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
-from deepwl_ros.sources.messages import COMPRESSED, RAW
+from deepwl_ros.ros.messages import message_class
 
 INPUT_TOPIC = "camera/image_raw"
-MESSAGE_TYPES = {RAW: Image, COMPRESSED: CompressedImage}
+IMU_TOPIC = "imu/data"
+
+
+def qos(depth: int, reliable: bool, latched: bool = False) -> QoSProfile:
+    return QoSProfile(
+        depth=depth,
+        reliability=ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT,
+        durability=DurabilityPolicy.TRANSIENT_LOCAL if latched else DurabilityPolicy.VOLATILE,
+    )
 
 
 @dataclass(frozen=True)
@@ -19,20 +27,20 @@ class Offer:
     topic: str
     kind: str
     reliable: bool
+    latched: bool
 
 
-class CameraSubscription:
-    """Hands on frames still serialised, so that those which sampling drops cost no decoding."""
+class FittedSubscription:
+    """`raw` hands on messages still serialised, so that dropped ones cost no decoding."""
 
-    def __init__(self, node: Node, receive: Callable[[type, bytes], None]) -> None:
-        self._node, self._receive = node, receive
+    def __init__(self, node: Node, receive: Callable[[type, Any], None], raw: bool) -> None:
+        self._node, self._receive, self._raw = node, receive, raw
         self._subscription = None
-        self.topic: str = node.resolve_topic_name(INPUT_TOPIC)
         self.offer: Offer | None = None
 
-    def follow(self) -> None:
-        """Subscribe anew if what the graph offers has changed."""
-        offer = self._find()
+    def follow(self, topics: Sequence[str], kinds: Sequence[str]) -> None:
+        """Subscribe to the first of `topics` that is on offer, if that has changed."""
+        offer = self._find(topics, kinds)
         if offer == self.offer:
             return
         if self._subscription is not None:
@@ -40,24 +48,27 @@ class CameraSubscription:
         self.offer, self._subscription = offer, None
         if offer:
             # A reliable subscriber loses far fewer large frames, but hears no best-effort camera.
-            policy = ReliabilityPolicy.RELIABLE if offer.reliable else ReliabilityPolicy.BEST_EFFORT
-            kind = MESSAGE_TYPES[offer.kind]
+            # A calibration may be sent once and latched; an old frame is of no use.
+            profile = qos(3, offer.reliable, offer.latched and not self._raw)
+            kind = message_class(offer.kind)
             self._subscription = self._node.create_subscription(
-                kind,
-                offer.topic,
-                partial(self._receive, kind),
-                QoSProfile(depth=3, reliability=policy),
-                raw=True,
+                kind, offer.topic, partial(self._receive, kind), profile, raw=self._raw
             )
-            self._node.get_logger().info(f"listening to {offer.topic} ({policy.name.lower()})")
+            self._node.get_logger().info(
+                f"listening to {offer.topic} ({profile.reliability.name.lower()})"
+            )
 
-    def _find(self) -> Offer | None:
-        for topic in (self.topic, f"{self.topic}/compressed"):
+    def _find(self, topics: Sequence[str], kinds: Sequence[str]) -> Offer | None:
+        for topic in topics:
             publishers = self._node.get_publishers_info_by_topic(topic)
-            for kind in MESSAGE_TYPES:
-                policies = {
-                    each.qos_profile.reliability for each in publishers if each.topic_type == kind
-                }
-                if policies:
-                    return Offer(topic, kind, policies == {ReliabilityPolicy.RELIABLE})
+            for kind in kinds:
+                if profiles := [each.qos_profile for each in publishers if each.topic_type == kind]:
+                    return Offer(
+                        topic,
+                        kind,
+                        all(each.reliability == ReliabilityPolicy.RELIABLE for each in profiles),
+                        all(
+                            each.durability == DurabilityPolicy.TRANSIENT_LOCAL for each in profiles
+                        ),
+                    )
         return None

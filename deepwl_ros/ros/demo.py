@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator
 
 import numpy as np
-from deepwl_ros_msgs.msg import Waterline
 from sensor_msgs.msg import Image
 
 from deepwl_ros.detection.imaging import Array
-from deepwl_ros.ros.messages import STATUS_CODES, frame_header, image_message
+from deepwl_ros.detection.result import Waterline
+from deepwl_ros.outputs.messages import waterline_from
+from deepwl_ros.ros.messages import header_at, image_message
 from deepwl_ros.ros.rig import node_command, running_node, settings_arguments
 from deepwl_ros.settings import Settings
 from deepwl_ros.sources.frame import Frame
@@ -21,24 +22,27 @@ def play_through_node(
 ) -> Iterator[tuple[Frame, str, Array]]:
     """For each sampled frame: what a subscriber received, in words, and the debug image."""
     with running_node(node_command(*settings_arguments(settings))) as rig:
-        results = rig.listen(Waterline, "waterline/polyline")
+        results = rig.results()
         pictures = rig.listen(Image, "waterline/debug_image")
         camera = rig.camera()
         decoded = ((frame, frame.image) for frame in frames if frame.image is not None)
         for count, (frame, image) in enumerate(decoded):
-            camera.publish(image_message(image, frame_header(frame)))
+            camera.publish(image_message(image, header_at(frame.stamp_or_time_ns, frame.frame_id)))
             rig.spin(0.02)
             if count % settings.sample_interval == 0:
                 rig.wait_for(lambda: results and pictures, "a result")
-                yield frame, _describe(results.pop()), decode_message(pictures.pop())
+                yield (
+                    frame,
+                    _describe(waterline_from(results.pop())),
+                    decode_message(pictures.pop()),
+                )
 
 
 def _describe(result: Waterline) -> str:
-    status = next(status for status, code in STATUS_CODES.items() if code == result.status)
-    lines = [f"{status.value} in {1000 * result.processing_time:.0f} ms"]
+    lines = [f"{result.status.value} in {1000 * result.processing_time:.0f} ms"]
     for line in result.polylines:
         shown = np.unique(np.linspace(0, len(line.points) - 1, POINTS_SHOWN).astype(int))
-        points = " ".join(f"({line.points[i].x:.0f}, {line.points[i].y:.0f})" for i in shown)
+        points = " ".join(f"({x:.0f}, {y:.0f})" for x, y in line.points[shown])
         lines.append(
             f"  {len(line.points)} points, confidence {np.mean(line.confidences):.2f}: {points}"
         )

@@ -1,8 +1,10 @@
 """The `waterline_node` program."""
 
+import os
 import signal
 import sys
 import threading
+import traceback
 
 from deepwl_ros.errors import InputError
 
@@ -23,5 +25,9 @@ def main() -> None:
     except ModuleNotFoundError as error:
         sys.exit(
             f"waterline_node: {sys.executable} cannot import {error.name}; source the workspace, "
-            "and build it with the environment's Python (docs/node.md)"
+            "and build it with the environment's Python (docs/install.md)"
         )
+    except Exception:
+        # The launch file starts a crashed node again, but not one that refused its set-up.
+        traceback.print_exc()
+        sys.exit(os.EX_SOFTWARE)

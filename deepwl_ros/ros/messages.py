@@ -1,49 +1,41 @@
-"""Our values as ROS messages."""
+"""rclpy's side of building messages."""
+
+import array
+from functools import cache
+from importlib import import_module
+from typing import Any
 
 import numpy as np
-from deepwl_ros_msgs import msg
-from geometry_msgs.msg import Point32
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
 from deepwl_ros.detection.imaging import Array
-from deepwl_ros.detection.result import Status, Waterline
-from deepwl_ros.sources.frame import NANOSECONDS, Frame
-
-STATUS_CODES = {status: getattr(msg.Waterline, f"STATUS_{status.name}") for status in Status}
+from deepwl_ros.outputs.messages import Messages
 
 
-def waterline_message(waterline: Waterline, header: Header) -> msg.Waterline:
-    return msg.Waterline(
-        header=header,
-        status=STATUS_CODES[waterline.status],
-        width=waterline.width,
-        height=waterline.height,
-        polylines=[
-            msg.Polyline(
-                points=[Point32(x=x, y=y) for x, y in line.points.tolist()],
-                confidences=line.confidences.tolist(),
-            )
-            for line in waterline.polylines
-        ],
-        processing_time=waterline.processing_time,
-    )
+@cache
+def message_class(kind: str) -> Any:
+    package, _, name = kind.rpartition("/")
+    return getattr(import_module(package.replace("/", ".")), name)
+
+
+def _make(kind: str, **fields: Any) -> Any:
+    for name, value in fields.items():
+        if isinstance(value, np.ndarray):
+            # Any other sequence would be checked number by number.
+            fields[name] = array.array(value.dtype.char, value.tobytes())
+    return message_class(kind)(**fields)
+
+
+MESSAGES = Messages(_make)
+
+
+def header_at(stamp_ns: int, frame_id: str = "camera") -> Header:
+    return MESSAGES.header(stamp_ns, frame_id)
 
 
 def image_message(image: Array, header: Header) -> Image:
     height, width = image.shape[:2]
     message = Image(header=header, height=height, width=width, encoding="bgr8", step=3 * width)
-    # Assigning bytes would check them one by one.
     message.data.frombytes(np.ascontiguousarray(image).data.cast("B"))
     return message
-
-
-def header_at(stamp_ns: int, frame_id: str = "camera") -> Header:
-    header = Header(frame_id=frame_id)
-    header.stamp.sec, header.stamp.nanosec = divmod(stamp_ns, NANOSECONDS)
-    return header
-
-
-def frame_header(frame: Frame) -> Header:
-    stamp = round(frame.time * NANOSECONDS) if frame.stamp_ns is None else frame.stamp_ns
-    return header_at(stamp, frame.frame_id)

@@ -1,33 +1,38 @@
-"""`Settings` as described, read-only ROS parameters."""
+"""`Settings` as described ROS parameters, which change live."""
 
 import re
-from dataclasses import fields
-from difflib import get_close_matches
+from collections.abc import Callable
+from dataclasses import fields, replace
 from itertools import pairwise
 from pathlib import Path
 
-from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
+from rcl_interfaces.msg import (
+    FloatingPointRange,
+    IntegerRange,
+    ParameterDescriptor,
+    SetParametersResult,
+)
 from rclpy.node import Node
+from rclpy.parameter import Parameter
 
 from deepwl_ros.errors import InputError
-from deepwl_ros.settings import Settings
+from deepwl_ros.settings import Settings, settings_from
 
 
 def declare_settings(node: Node, arguments: list[str]) -> Settings:
     """`node` has declared its overrides as they came. Check them, and declare them properly."""
     names = [setting.name for setting in fields(Settings)]
     given = {name: each.value for name, each in node.get_parameters_by_prefix("").items()}
-    for name in given.keys() - set(names):
-        # A file may be shared with other nodes, so only a near miss is taken for a mistake.
-        for meant in get_close_matches(name.lower(), names, n=1, cutoff=0.85):
-            raise InputError(f"there is no parameter {name}; write {meant}")
+    settings = settings_from(given)
     if given.keys().isdisjoint(names):
         _refuse_misaddressed_file(node, arguments, names)
-    settings = Settings(**{name: given[name] for name in names if name in given})
 
     for setting in fields(Settings):
+        # `Settings` checks the type, and unlike ROS takes 1 for 1.0.
         descriptor = ParameterDescriptor(
-            description=setting.metadata["description"], read_only=True
+            description=setting.metadata["description"],
+            read_only=setting.metadata["group"] == "node",
+            dynamic_typing=True,
         )
         low, high = setting.metadata.get("range", (None, None))
         if isinstance(low, int):
@@ -41,6 +46,23 @@ def declare_settings(node: Node, arguments: list[str]) -> Settings:
             setting.name, getattr(settings, setting.name), descriptor, ignore_override=True
         )
     return settings
+
+
+def follow_changes(node: Node, settings: Settings, apply: Callable[[Settings], None]) -> None:
+    """A change that `Settings` or `apply` refuses is answered with the reason, and not made."""
+    names = {setting.name for setting in fields(Settings)}
+
+    def change(parameters: list[Parameter]) -> SetParametersResult:
+        nonlocal settings
+        try:
+            changed = replace(settings, **{p.name: p.value for p in parameters if p.name in names})
+            apply(changed)
+        except InputError as error:
+            return SetParametersResult(successful=False, reason=str(error))
+        settings = changed
+        return SetParametersResult(successful=True)
+
+    node.add_on_set_parameters_callback(change)
 
 
 def _refuse_misaddressed_file(node: Node, arguments: list[str], names: list[str]) -> None:

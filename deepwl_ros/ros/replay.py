@@ -1,34 +1,146 @@
-"""A recording, played as a camera."""
+"""A recording, played as a camera with its calibration and IMU."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
 
+from deepwl_ros_msgs.msg import Waterline
+from rcl_interfaces.srv import GetParameters
 from rclpy.duration import Duration
+from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
+from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Image
 
-from deepwl_ros.ros.camera import INPUT_TOPIC
+from deepwl_ros.errors import InputError
+from deepwl_ros.ros.camera import IMU_TOPIC, INPUT_TOPIC, qos
 from deepwl_ros.ros.context import ros_context
-from deepwl_ros.ros.messages import frame_header, image_message
-from deepwl_ros.sources.frame import Frame
+from deepwl_ros.ros.messages import header_at, image_message, message_class
+from deepwl_ros.sources.frame import Frame, stamp_of
+from deepwl_ros.sources.topics import CAMERA_INFO, IMU, TRANSFORMS, info_topic
+from deepwl_ros.sources.typestore import typestore
+
+RESULTS_TOPIC = "waterline/polyline"
+PATIENCE = 60.0  # seconds for one result
+SETTLING = 0.5  # seconds in which the node finds the topics beside the camera
+LAST_RESULT = 2.0  # seconds
 
 
-def replay_frames(frames: Iterable[Frame], ros_arguments: list[str]) -> None:
+@dataclass
+class Tally:
+    sent: int = 0
+    expected: int = 0  # the frames that the node samples
+    answered: int = 0
+    late: float = 0.0  # the most seconds that replay itself fell behind
+
+    def __str__(self) -> str:
+        pace = f"; replay fell up to {self.late:.1f} s behind" if self.late > 0.5 else ""
+        if not self.expected:
+            return f"played {self.sent} frames, with no waterline node to answer{pace}"
+        return (
+            f"played {self.sent} frames: {self.answered} results for {self.expected} sampled, "
+            f"{self.expected - self.answered} dropped{pace}"
+        )
+
+
+class _Player:
+    def __init__(self, node: Node, clock: bool) -> None:
+        self._node, self.tally = node, Tally()
+        self._executor = SingleThreadedExecutor(context=node.context)
+        self._executor.add_node(node)
+        self._camera = node.create_publisher(Image, INPUT_TOPIC, 10)
+        self._clock = node.create_publisher(Clock, "/clock", 10) if clock else None
+        self._topics = {
+            CAMERA_INFO: info_topic(node.resolve_topic_name(INPUT_TOPIC)),
+            IMU: IMU_TOPIC,
+            TRANSFORMS: "/tf_static",
+        }
+        self._publishers: dict[str, Any] = {}
+        self._unanswered: set[int] = set()
+        node.create_subscription(Waterline, RESULTS_TOPIC, self._hear, 100)
+
+    def _hear(self, result: Waterline) -> None:
+        if stamp_of(result.header) in self._unanswered:
+            self._unanswered.remove(stamp_of(result.header))
+            self.tally.answered += 1
+
+    def spin_until(self, done: Callable[[], object], seconds: float) -> bool:
+        end = time.monotonic() + seconds
+        self._executor.spin_once(timeout_sec=0)
+        while not done() and (left := end - time.monotonic()) > 0:
+            self._executor.spin_once(timeout_sec=min(left, 0.05))
+        return bool(done())
+
+    def _publisher(self, kind: str) -> Any:
+        if kind not in self._publishers:
+            profile = qos(200, reliable=True, latched=kind != IMU)
+            try:
+                message_type = message_class(kind)
+            except ImportError as error:
+                raise InputError(f"the bag holds {kind}, which this ROS lacks") from error
+            self._publishers[kind] = self._node.create_publisher(
+                message_type, self._topics[kind], profile
+            )
+        return self._publishers[kind]
+
+    def _sample_interval(self) -> int | None:
+        """The node's own, or None if the camera's subscriber is something else."""
+        client = self._node.create_client(GetParameters, "waterline/get_parameters")
+        if not self.spin_until(client.service_is_ready, 4 * SETTLING):
+            return None
+        answer = client.call_async(GetParameters.Request(names=["sample_interval"]))
+        if not self.spin_until(answer.done, PATIENCE):
+            return None
+        return int(
+            answer.result().values[0].integer_value or answer.result().values[0].double_value
+        )
+
+    def play(self, frames: Iterable[Frame], wait: bool) -> None:
+        source, tally = iter(frames), self.tally
+        first = next(source)
+        for kind, _, _ in first.companions:
+            self._publisher(kind)
+        self.spin_until(self._camera.get_subscription_count, float("inf"))
+        interval = self._sample_interval()
+        if wait and interval is None:
+            raise InputError("no waterline node answers, so there is no result to wait for")
+        self.spin_until(lambda: False, SETTLING)
+        offset = time.monotonic() - first.time
+        for frame in chain([first], source):
+            for kind, message, _ in frame.companions:
+                self._publisher(kind).publish(bytes(typestore().serialize_cdr(message, kind)))
+            if not wait:
+                self.spin_until(lambda: False, frame.time + offset - time.monotonic())
+                tally.late = max(tally.late, time.monotonic() - frame.time - offset)
+            if interval and tally.sent % interval == 0:
+                tally.expected += 1
+                self._unanswered.add(frame.stamp_or_time_ns)
+            self._send(frame)
+            if wait and not self.spin_until(lambda: not self._unanswered, PATIENCE):
+                raise InputError(f"the node gave no result for frame {frame.name}")
+            if wait:
+                self._camera.wait_for_all_acked(Duration(seconds=5))
+        self._camera.wait_for_all_acked(Duration(seconds=5))
+        self.spin_until(lambda: not self._unanswered, LAST_RESULT)
+
+    def _send(self, frame: Frame) -> None:
+        header = header_at(frame.stamp_or_time_ns, frame.frame_id)
+        if self._clock:
+            self._clock.publish(Clock(clock=header.stamp))
+        # A bad frame goes as an empty one, so that the node counts and samples as it did.
+        image = Image(header=header) if frame.image is None else image_message(frame.image, header)
+        self._camera.publish(image)
+        self.tally.sent += 1
+
+
+def replay_frames(
+    frames: Iterable[Frame], wait: bool, clock: bool, ros_arguments: list[str]
+) -> Tally:
     with ros_context(ros_arguments) as context:
         node = Node("waterline_replay", context=context)
-        camera = node.create_publisher(Image, INPUT_TOPIC, 10)
-        offset = None
-        for frame in frames:
-            if frame.image is None:
-                node.get_logger().warning(
-                    f"skipped a bad frame: {frame.fault}", throttle_duration_sec=5.0
-                )
-                continue
-            if offset is None:
-                while not camera.get_subscription_count():
-                    time.sleep(0.05)
-                offset = time.monotonic() - frame.time
-            time.sleep(max(0.0, frame.time + offset - time.monotonic()))
-            camera.publish(image_message(frame.image, frame_header(frame)))
-        camera.wait_for_all_acked(Duration(seconds=5))
+        player = _Player(node, clock)
+        player.play(frames, wait)
         node.destroy_node()
+    return player.tally

@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import socket
 import subprocess
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -12,23 +13,30 @@ from pathlib import Path
 from typing import Any
 
 from ament_index_python.packages import get_package_prefix
+from deepwl_ros_msgs.msg import Waterline
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.publisher import Publisher
-from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import Image
 
 from deepwl_ros.errors import InputError
-from deepwl_ros.ros.camera import INPUT_TOPIC
+from deepwl_ros.ros.camera import INPUT_TOPIC, qos
 from deepwl_ros.ros.context import ros_context
 from deepwl_ros.settings import Settings
 
 PATIENCE = 60.0  # seconds
 
 
-def stay_on_this_machine() -> None:
-    """From now on, DDS in this process and its children uses shared memory and nothing else."""
-    profile = str(Path(__file__).with_name("shared_memory_only.xml"))
+def stay_on_this_machine(own_profile: Path | None = None) -> None:
+    """From now on, DDS in this process and its children uses shared memory and nothing else.
+
+    Another profile is taken only where there is no network for it to reach.
+    """
+    if own_profile and [name for _, name in socket.if_nameindex()] != ["lo"]:
+        raise InputError(
+            f"{own_profile} may use the network; run in a namespace with only loopback"
+        )
+    profile = str(own_profile or Path(__file__).with_name("shared_memory_only.xml"))
     for name in ("ROS_DISCOVERY_SERVER", "ROS_STATIC_PEERS", "ROS_LOCALHOST_ONLY"):
         os.environ.pop(name, None)
     os.environ.update(
@@ -65,23 +73,28 @@ class Rig:
     def listen(
         self, kind: type, topic: str, convert: Callable[[Any], Any] = lambda each: each
     ) -> list[Any]:
-        """A list that fills with the topic's messages while the rig spins."""
+        """A list that fills with the topic's messages while the rig spins, but for those that
+        `convert` turns into None."""
         heard: list[Any] = []
         subscription = self.node.create_subscription(
-            kind, topic, lambda each: heard.append(convert(each)), 100
+            kind,
+            topic,
+            lambda each: heard.extend(kept for kept in [convert(each)] if kept is not None),
+            100,
         )
         self.wait_for(
             lambda: self.node.count_publishers(subscription.topic_name), f"a publisher of {topic}"
         )
         return heard
 
+    def results(self, topic: str = "waterline/polyline") -> list[Waterline]:
+        """Only the answers to frames: not the node's reminders that it sees nothing."""
+        return self.listen(Waterline, topic, lambda each: each if each.width else None)
+
     def camera(
         self, kind: type = Image, topic: str = INPUT_TOPIC, reliable: bool = True
     ) -> Publisher:
-        policy = ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
-        publisher = self.node.create_publisher(
-            kind, topic, QoSProfile(depth=10, reliability=policy)
-        )
+        publisher = self.node.create_publisher(kind, topic, qos(10, reliable))
         self.wait_for(publisher.get_subscription_count, f"a subscriber to {topic}")
         # Our side can see the match a moment before the node's side does.
         self.spin(0.1)
@@ -105,8 +118,10 @@ class Rig:
 
 
 @contextmanager
-def running_node(command: Sequence[str], **popen: Any) -> Iterator[Rig]:
-    stay_on_this_machine()
+def running_node(
+    command: Sequence[str], profile: Path | None = None, **popen: Any
+) -> Iterator[Rig]:
+    stay_on_this_machine(profile)
     with ros_context([]) as context, subprocess.Popen(command, **popen) as process:
         try:
             rig = Rig(Node("waterline_rig", context=context), process)

@@ -1,56 +1,93 @@
-"""Bags: MCAP, SQLite and ROS 1, with no ROS installed."""
+"""A bag's camera frames, each with the other messages that it needs."""
 
-from collections.abc import Iterator
-from itertools import islice
-from pathlib import Path
-from typing import Any
-
-from rosbags.highlevel import AnyReader, AnyReaderError
-from rosbags.interfaces import Connection
-from rosbags.serde import SerdeError
-from rosbags.typesys import Stores, get_typestore
+from collections import deque
+from collections.abc import Container, Iterator
+from dataclasses import replace
 
 from deepwl_ros.errors import InputError
-from deepwl_ros.sources.frame import NANOSECONDS, Frame
-from deepwl_ros.sources.messages import COMPRESSED, RAW, decode_message
+from deepwl_ros.sources.bagfiles import Bag
+from deepwl_ros.sources.frame import NANOSECONDS, Companion, Frame, stamp_of
+from deepwl_ros.sources.messages import decode_message
+from deepwl_ros.sources.salvage import Report
+from deepwl_ros.sources.topics import (
+    CAMERA_INFO,
+    COMPRESSED,
+    IMU,
+    RAW,
+    TRANSFORMS,
+    WATERLINE,
+    Choice,
+    choose_topic,
+    info_topic,
+)
+
+# How long after a frame its attitude, or the boat's own result for it, may have been recorded.
+SENSOR_DELAY = NANOSECONDS // 4
+RESULT_DELAY = NANOSECONDS
 
 
-def read_bag(path: Path, topic: str | None, interval: int) -> Iterator[Frame]:
-    try:
-        # Bags from Humble and before carry no message definitions.
-        with AnyReader([path], default_typestore=get_typestore(Stores.ROS2_HUMBLE)) as reader:
-            messages = enumerate(reader.messages(_choose(reader.connections, topic, path)))
-            for index, (connection, recorded, data) in islice(messages, 0, None, interval):
-                yield _frame(reader, connection.msgtype, data, index, recorded / NANOSECONDS)
-    except InputError:
-        raise
-    except Exception as error:  # each storage format and decompressor has errors of its own
-        cause = " ".join(str(error).split()).rstrip(".")
-        raise InputError(f"cannot read bag {path}: {cause}; repair or reindex it") from error
-
-
-def _choose(connections: list[Connection], topic: str | None, path: Path) -> list[Connection]:
-    cameras = [each for each in connections if each.msgtype in (RAW, COMPRESSED) and each.msgcount]
-    names = sorted({each.topic for each in cameras})
-    if not names:
+def read_bag(bag: Bag, choice: Choice, wanted: Container[int], report: Report) -> Iterator[Frame]:
+    path = bag.path
+    camera = choose_topic(bag.topics, (RAW, COMPRESSED), choice.camera, "--topic", path)
+    if camera is None:
         raise InputError(f"{path} has no Image or CompressedImage message; record a camera topic")
-    if topic is None:
-        if len(names) > 1:
-            raise InputError(
-                f"{path} has several image topics; give --topic one of {', '.join(names)}"
-            )
-        return cameras
-    for wanted in (topic.strip("/"), topic.strip("/") + "/compressed"):
-        if chosen := [each for each in cameras if each.topic.strip("/") == wanted]:
-            return chosen
-    raise InputError(f"{path} has no image topic {topic}; give --topic one of {', '.join(names)}")
+    others = _companion_topics(bag, camera, choice, report)
+    delay = RESULT_DELAY if choice.results else SENSOR_DELAY if others else 0
+    held: deque[tuple[int, str, int, bytes]] = deque()
+    companions: list[Companion] = []
+
+    def release() -> Frame:
+        frame = _frame(bag, camera, *held.popleft())
+        given, companions[:] = companions[:], []
+        return replace(frame, companions=given)
+
+    count = 0
+    for topic, kind, time, data in bag.records({camera, *others}):
+        while held and not 0 <= time - held[0][2] < delay:
+            yield release()
+        if topic == camera:
+            if count in wanted:
+                held.append((count, kind, time, data))
+            count += 1
+        else:
+            try:
+                companions.append(Companion(kind, bag.decode(kind, data), time / NANOSECONDS))
+            except InputError:
+                report(f"a damaged message on {topic} is left out")
+    while held:
+        yield release()
 
 
-def _frame(reader: AnyReader, kind: str, data: bytes, index: int, time: float) -> Frame:
-    name, stamp = f"{index:06d}", None
+def _companion_topics(bag: Bag, camera: str, choice: Choice, report: Report) -> list[str]:
+    topics = []
+    if choice.calibration:
+        beside = {info_topic(camera): CAMERA_INFO, "/tf_static": TRANSFORMS}
+        topics += [name for name, kind in beside.items() if bag.topics.get(name) == kind]
+    if choice.attitude:
+        # By REP 145, data_raw has no orientation.
+        filtered = {name: kind for name, kind in bag.topics.items() if not name.endswith("_raw")}
+        offered = bag.topics if choice.imu else filtered
+        try:
+            topics.append(choose_topic(offered, (IMU,), choice.imu, "--imu-topic", bag.path) or "")
+        except InputError as error:
+            if choice.imu or not choice.optional:
+                raise
+            report(f"no IMU is played: {error}")
+    if choice.results:
+        results = choose_topic(
+            bag.topics, (WATERLINE,), choice.waterline, "--recorded-topic", bag.path
+        )
+        if results is None:
+            raise InputError(f"{bag.path} has no Waterline message; record /waterline/polyline")
+        topics.append(results)
+    return [topic for topic in topics if topic]
+
+
+def _frame(bag: Bag, topic: str, index: int, kind: str, recorded: int, data: bytes) -> Frame:
+    frame = Frame(f"{index:06d}", index, recorded / NANOSECONDS, None, topic=topic)
     try:
-        message: Any = reader.deserialize(data, kind)
-        stamp = message.header.stamp.sec * NANOSECONDS + message.header.stamp.nanosec
-        return Frame(name, index, time, decode_message(message), stamp, message.header.frame_id)
-    except (InputError, AnyReaderError, SerdeError) as error:
-        return Frame(name, index, time, None, stamp, fault=str(error))
+        message = bag.decode(kind, data)
+        frame = replace(frame, stamp_ns=stamp_of(message.header), frame_id=message.header.frame_id)
+        return replace(frame, image=decode_message(message))
+    except InputError as error:
+        return replace(frame, fault=str(error))

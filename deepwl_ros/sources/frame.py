@@ -1,11 +1,23 @@
 """A frame from a recording."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from deepwl_ros.detection.imaging import Array
 
 NANOSECONDS = 1_000_000_000
 STILLS_PER_SECOND = 10
+
+
+def stamp_of(header: Any) -> int:
+    return int(header.stamp.sec) * NANOSECONDS + int(header.stamp.nanosec)
+
+
+class Companion(NamedTuple):
+    kind: str
+    message: Any
+    time: float
 
 
 @dataclass(frozen=True)
@@ -17,3 +29,13 @@ class Frame:
     stamp_ns: int | None = None
     frame_id: str = "camera"
     fault: str = ""
+    is_still: bool = False  # a picture from a folder, which has nothing to do with the last
+    topic: str = ""
+    companions: Sequence[Companion] = ()  # a bag's other messages, each given with one frame
+
+    @property
+    def stamp_or_time_ns(self) -> int:
+        """For a message header. Stills are a second apart, which is too long to track across."""
+        if self.is_still:
+            return self.index * NANOSECONDS
+        return round(self.time * NANOSECONDS) if self.stamp_ns is None else self.stamp_ns

@@ -1,18 +1,41 @@
 """Folders of still pictures."""
 
 import re
+from collections.abc import Collection
 from pathlib import Path
+
+from deepwl_ros.errors import InputError
 
 IMAGE_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm"}
 
 
+def natural_order(path: Path) -> list[str]:
+    """A key that sorts frame2 before frame10."""
+    return [part.zfill(30) if part.isdigit() else part for part in re.split(r"(\d+)", path.name)]
+
+
+def list_files(folder: Path, suffixes: Collection[str]) -> list[Path]:
+    """In natural order, without hidden files. A folder that is not there holds none."""
+    paths = (path for path in folder.glob("[!.]*") if path.suffix.lower() in suffixes)
+    return sorted(paths, key=natural_order)
+
+
 def list_images(folder: Path) -> list[Path]:
-    """The pictures in `folder`, with frame2 before frame10. Hidden files are not pictures."""
+    return list_files(folder, IMAGE_SUFFIXES)
 
-    def natural_order(path: Path) -> list[str]:
-        return [
-            part.zfill(30) if part.isdigit() else part for part in re.split(r"(\d+)", path.name)
-        ]
 
-    paths = (path for path in folder.iterdir() if path.suffix.lower() in IMAGE_SUFFIXES)
-    return sorted((path for path in paths if not path.name.startswith(".")), key=natural_order)
+def pictures_in(folder: Path) -> list[Path]:
+    pictures = list_images(folder / "images" if (folder / "images").is_dir() else folder)
+    if not pictures:
+        raise InputError(
+            f"{folder} holds no picture and no bag; name a folder of frames, "
+            "or the video or bag file itself"
+        )
+    return pictures
+
+
+def holds_outlines(path: Path) -> bool:
+    """Whether a JSON or XML file beside the pictures labels them, or is something else."""
+    # Dropping the zero bytes makes the words show in UTF-16 too.
+    content = path.read_bytes().replace(b"\0", b"")
+    return any(word in content for word in (b'"shapes"', b'"annotations"', b"<annotations"))

@@ -1,17 +1,19 @@
 """sensor_msgs Image and CompressedImage to BGR, for the node and the bag reader alike."""
 
+import io
+import warnings
 from dataclasses import dataclass
 from typing import Any
 
 import cv2
 import numpy as np
+from PIL import Image
 
-from deepwl_ros.detection.imaging import Array, check_size, size_of
+from deepwl_ros.detection.imaging import Array, check_size
 from deepwl_ros.detection.pictures import decode_picture
 from deepwl_ros.errors import InputError
 
-RAW = "sensor_msgs/msg/Image"
-COMPRESSED = "sensor_msgs/msg/CompressedImage"
+CODECS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP")
 NOT_A_PICTURE = "is not a camera picture that can be read; use a colour or mono topic"
 
 
@@ -85,6 +87,18 @@ def _decode_compressed(data: Array, description: str) -> Array:
         raise InputError(f"encoding {encoding!r} {NOT_A_PICTURE}")
     mosaic = LAYOUTS.get(encoding) if encoding.startswith("bayer") else None
     colour = cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR if mosaic else cv2.IMREAD_COLOR
+    check_size(*_stated_size(data))
     image = decode_picture(data, colour | cv2.IMREAD_IGNORE_ORIENTATION)
-    check_size(*size_of(image))
     return _to_bgr(image, mosaic if mosaic and image.ndim == 2 else LAYOUTS["bgr8"])
+
+
+def _stated_size(data: Array) -> tuple[int, int]:
+    """From the header alone: a few bytes can promise gigabytes of pixels."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return Image.open(io.BytesIO(data.data), formats=CODECS).size
+    except Image.DecompressionBombError as error:
+        raise InputError("the picture is larger than 8K") from error
+    except Exception as error:  # each codec's parser fails in its own way
+        raise InputError("it is not a whole JPEG, PNG or other picture") from error

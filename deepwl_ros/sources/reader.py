@@ -1,13 +1,16 @@
 """Frames from a picture, a folder, a video or a bag."""
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Container, Iterator
 from pathlib import Path
 
 from deepwl_ros.detection.imaging import check_size, size_of
 from deepwl_ros.detection.pictures import read_image
 from deepwl_ros.errors import InputError
+from deepwl_ros.settings import Settings
 from deepwl_ros.sources.frame import STILLS_PER_SECOND, Frame
-from deepwl_ros.sources.images import IMAGE_SUFFIXES, list_images
+from deepwl_ros.sources.images import IMAGE_SUFFIXES, list_files, list_images, pictures_in
+from deepwl_ros.sources.topics import Choice
 
 BAG_SUFFIXES = {".mcap", ".db3", ".bag"}
 VIDEO_SUFFIXES = {
@@ -31,10 +34,29 @@ VIDEO_SUFFIXES = {
 }
 
 
-def read_frames(path: Path, topic: str | None = None, interval: int = 1) -> Iterator[Frame]:
-    """Every `interval`-th frame, from the first. At least one has an image, or this raises."""
+EVERY_FRAME = range(sys.maxsize)
+
+
+def sampled(settings: Settings) -> range:
+    return EVERY_FRAME[:: settings.sample_interval]
+
+
+def _to_stderr(loss: str) -> None:
+    print(f"deepwl: {loss}", file=sys.stderr)
+
+
+def read_frames(
+    path: Path,
+    choice: Choice | None = None,
+    wanted: Container[int] = EVERY_FRAME,
+    report: Callable[[str], None] = _to_stderr,
+) -> Iterator[Frame]:
+    """The frames whose index is `wanted`. At least one has an image, or this raises.
+
+    `report` is told what a damaged bag has lost.
+    """
     fault, usable = "it holds no frame", False
-    for frame in _open(path, topic, interval):
+    for frame in _open(path, choice or Choice(), wanted, report):
         if frame.image is None:
             fault = frame.fault
         else:
@@ -48,38 +70,51 @@ def read_frames(path: Path, topic: str | None = None, interval: int = 1) -> Iter
         raise InputError(f"no frame of {path} can be used: {fault}")
 
 
-def _open(path: Path, topic: str | None, interval: int) -> Iterator[Frame]:
+def bag_files(path: Path) -> list[Path]:
+    """The storage files of a bag, or none if `path` is not one."""
+    found = list_files(path, {".mcap", ".db3", ".zstd"}) if path.is_dir() else [path]
+    # A recorder that is stopped while it compresses leaves a file both plain and packed.
+    return [
+        file
+        for file in found
+        if Path(file.name.removesuffix(".zstd")).suffix.lower() in BAG_SUFFIXES
+        and file.with_suffix("") not in found
+    ]
+
+
+def is_bag(path: Path) -> bool:
+    pictures = list_images(path) or list_images(path / "images")
+    return (path / "metadata.yaml").exists() or bool(bag_files(path) and not pictures)
+
+
+def _open(
+    path: Path, choice: Choice, wanted: Container[int], report: Callable[[str], None]
+) -> Iterator[Frame]:
     suffix = path.suffix.lower()
     if not path.exists():
         raise InputError(f"{path} does not exist; check the path")
     # The libraries for bags and video load only when they are needed: they are slow to import.
-    if (path / "metadata.yaml").exists() or (suffix in BAG_SUFFIXES and path.is_file()):
+    if is_bag(path):
+        from deepwl_ros.sources.bagfiles import Bag
         from deepwl_ros.sources.bags import read_bag
 
-        return read_bag(path, topic, interval)
-    if topic:
-        raise InputError(f"{path} is not a bag, so it has no topic {topic}; leave --topic out")
+        return read_bag(Bag(path, bag_files(path), report), choice, wanted, report)
+    if topic := choice.camera or choice.imu or ("/waterline/polyline" if choice.results else None):
+        raise InputError(f"{path} is not a bag, so it has no topic {topic}")
     if path.is_dir():
-        return _read_stills(_pictures_in(path), interval)
+        return _read_stills(pictures_in(path), wanted)
     if suffix in IMAGE_SUFFIXES:
-        return _read_stills([path], interval)
+        return _read_stills([path], wanted)
     if suffix in VIDEO_SUFFIXES:
         from deepwl_ros.sources.video import read_video
 
-        return read_video(path, interval)
+        return read_video(path, wanted)
     raise InputError(f"cannot tell what {path} is; name a picture, a folder, a video or a bag")
 
 
-def _pictures_in(folder: Path) -> list[Path]:
-    pictures = list_images(folder / "images" if (folder / "images").is_dir() else folder)
-    if not pictures:
-        raise InputError(
-            f"{folder} holds no picture and no metadata.yaml; name a folder of frames, "
-            "or the video or bag file itself"
-        )
-    return pictures
-
-
-def _read_stills(paths: list[Path], interval: int) -> Iterator[Frame]:
-    for index in range(0, len(paths), interval):
-        yield Frame(paths[index].name, index, index / STILLS_PER_SECOND, read_image(paths[index]))
+def _read_stills(paths: list[Path], wanted: Container[int]) -> Iterator[Frame]:
+    for index, path in enumerate(paths):
+        if index in wanted:
+            yield Frame(
+                path.name, index, index / STILLS_PER_SECOND, read_image(path), is_still=True
+            )

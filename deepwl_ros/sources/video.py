@@ -1,6 +1,6 @@
 """Video files, read in order. Stamps come from the frames, as stated rates are often false."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 
 import av
@@ -10,14 +10,14 @@ from deepwl_ros.errors import InputError
 from deepwl_ros.sources.frame import NANOSECONDS, STILLS_PER_SECOND, Frame
 
 
-def read_video(path: Path, interval: int) -> Iterator[Frame]:
+def read_video(path: Path, wanted: Container[int]) -> Iterator[Frame]:
     try:
         # FFmpeg would take the "12" of a relative "12:30.mp4" for a protocol.
         with av.open(str(path.resolve())) as container:
             if not container.streams.video:
                 raise InputError(f"{path} has no video stream; name a video")
             for index, frame in enumerate(container.decode(video=0)):
-                if index % interval == 0:
+                if index in wanted:
                     yield _frame(frame, index)
     except av.FFmpegError as error:
         raise InputError(

@@ -1,55 +1,69 @@
 """Random views of a labelled frame: other framings, other cameras, other light."""
 
 import math
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from deepwl_ros.detection.imaging import Array, size_of
+from deepwl_ros.sources.conditions import POOR_SIGHT, add_shadow
 
 LEVELS = np.linspace(0, 1, 256)
 ONE_SIDED_SHARE = 0.06  # views of only land or only water, or the scout would never see one
 
 
-def random_view(
-    image: Array, mask: Array, size: tuple[int, int], rng: np.random.Generator
-) -> tuple[Array, Array]:
-    """A zoomed, rolled and maybe mirrored window of the frame, at `size`."""
+@dataclass(frozen=True)
+class Place:
+    """A window of (width, height) pixels about `centre`, rolled by radians."""
+
+    centre: Array
+    window: Array
+    roll: float
+    mirror: bool
+
+    @property
+    def _axes(self) -> Array:
+        cos, sin = math.cos(self.roll), math.sin(self.roll)
+        turn = np.array([[cos, -sin], [sin, cos]])
+        return np.asarray(turn * self.window * (-1 if self.mirror else 1, 1))
+
+    def view(self, image: Array, size: tuple[int, int]) -> Array:
+        linear = self._axes / size
+        matrix = np.column_stack([linear, self.centre - linear @ (np.array(size) - 1) / 2])
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return cv2.warpAffine(image, matrix, size, flags=flags, borderMode=cv2.BORDER_REFLECT_101)
+
+    def normalised(self, image: Array) -> Array:
+        """The map from view to `image`, with both running from -1 to 1."""
+        extent = np.array(size_of(image))[:, None]
+        return np.asarray(np.column_stack([self._axes, 2 * self.centre + 1]) / extent - (0, 0, 1))
+
+
+def random_place(mask: Array, rng: np.random.Generator) -> Place:
+    """A zoomed, rolled and maybe mirrored window of the frame."""
+    corner, extent = np.zeros(2), np.array(size_of(mask), float)
     if rng.random() < ONE_SIDED_SHARE:
-        image, mask = _one_side(image, mask, rng)
-    extent = np.array(size_of(image), float)
+        corner, extent = _one_side(mask, rng) or (corner, extent)
     zoom = min(1.0, rng.uniform(0.5, 1.12))
     window = extent * np.minimum(1.0, zoom * np.exp(rng.uniform(-0.15, 0.15, 2)))
-    centre = (extent - 1) / 2 + (extent - window) * rng.uniform(-0.5, 0.5, 2)
+    centre = corner + (extent - 1) / 2 + (extent - window) * rng.uniform(-0.5, 0.5, 2)
     roll = math.radians(rng.normal(0, 4) if rng.random() < 0.85 else rng.uniform(-25, 25))
-    place = (centre, window, roll, rng.choice([True, False]))
-    return warp(image, size, *place), warp(mask, size, *place)
+    return Place(centre, window, roll, rng.choice([True, False]))
 
 
-def warp(
-    image: Array, size: tuple[int, int], centre: Array, window: Array, roll: float, mirror: bool
-) -> Array:
-    """The `window` (width, height) about `centre`, rolled by radians, at `size`."""
-    turn = np.array([[math.cos(roll), -math.sin(roll)], [math.sin(roll), math.cos(roll)]])
-    linear = turn * (window / size * (-1 if mirror else 1, 1))
-    matrix = np.column_stack([linear, centre - linear @ (np.array(size) - 1) / 2])
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return cv2.warpAffine(image, matrix, size, flags=flags, borderMode=cv2.BORDER_REFLECT_101)
-
-
-def _one_side(image: Array, mask: Array, rng: np.random.Generator) -> tuple[Array, Array]:
-    """The rows above all water, or those below all land, where there are enough of them."""
+def _one_side(mask: Array, rng: np.random.Generator) -> tuple[Array, Array] | None:
+    """Corner and size of the rows above all water, or below all land, if there are enough."""
     height, width = mask.shape
     if rng.random() < 0.6:
-        rows = slice(0, int(np.argmax(mask.max(axis=1) > 0)))
+        top, count = 0, int(np.argmax(mask.max(axis=1) > 0))
     else:
-        rows = slice(height - int(np.argmax(mask.min(axis=1)[::-1] < 255)), height)
-    count = rows.stop - rows.start
+        count = int(np.argmax(mask.min(axis=1)[::-1] < 255))
+        top = height - count
     if count < height / 5:
-        return image, mask
+        return None
     span = min(width, round(1.3 * width * count / height))
-    left = rng.integers(width - span + 1)
-    return image[rows, left : left + span], mask[rows, left : left + span]
+    return np.array([rng.integers(width - span + 1), top]), np.array([span, count], float)
 
 
 def random_light(image: Array, rng: np.random.Generator) -> Array:
@@ -74,3 +88,11 @@ def random_light(image: Array, rng: np.random.Generator) -> Array:
     if rng.random() < 0.15:
         image = cv2.GaussianBlur(image, (5, 5), rng.uniform(0.4, 1.2))
     return image
+
+
+def random_weather(image: Array, mask: Array, share: float, rng: np.random.Generator) -> Array:
+    """In `share` of views, draw shade or something that makes the line hard to see."""
+    if rng.random() >= share:
+        return image
+    conditions = [add_shadow, *POOR_SIGHT.values()]
+    return conditions[rng.integers(len(conditions))](image, mask > 127, rng)

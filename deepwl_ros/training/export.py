@@ -1,8 +1,8 @@
 """Checkpoints to portable ONNX files, checked against torch."""
 
 import io
-import json
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ import torch
 from torch import Tensor, nn
 
 from deepwl_ros.detection.imaging import Array
-from deepwl_ros.detection.model import FORMAT_VERSION, METADATA_KEY, open_session
+from deepwl_ros.detection.model import FORMAT_VERSION, open_session
 from deepwl_ros.detection.peepholes import CELL, PATCH
 from deepwl_ros.errors import InputError
 from deepwl_ros.files import replacing
@@ -21,6 +21,8 @@ from deepwl_ros.settings import Settings
 from deepwl_ros.training.checkpoint import load_checkpoint
 from deepwl_ros.training.classifier import NETWORKS
 from deepwl_ros.training.compact import CompactRefiner
+from deepwl_ros.training.distil import Student
+from deepwl_ros.training.metadata import described
 from deepwl_ros.training.scout import INPUT_SIZE, Scout
 
 # Old enough for the ONNX Runtime builds of ROS 2 Humble machines and Jetsons.
@@ -75,10 +77,29 @@ def difference(model: bytes, network: nn.Module, inputs: dict[str, Array]) -> fl
     return float(np.max([np.abs(ours - theirs.numpy()).max() for ours, theirs in pairs]))
 
 
-def _probe(count: int, size: tuple[int, int]) -> Array:
+def probe(count: int, size: tuple[int, int]) -> Array:
     """Smooth random pictures: white noise would saturate a network and hide differences."""
     coarse = np.random.default_rng(0).integers(0, 256, (count, 6, 6, 3), np.uint8)
     return np.stack([cv2.resize(picture, size) for picture in coarse])
+
+
+def _restore(checkpoint: Path, saved: dict[str, Any]) -> nn.Module:
+    """The part of a checkpoint that a search runs."""
+    recipe = saved["recipe"]
+    makers: dict[str, Callable[[], nn.Module]] = {
+        **NETWORKS,
+        "scout": lambda: Scout(recipe.get("width", 1.0)),
+        "student": lambda: Student(Scout(recipe["width"])),
+        "refiner": CompactRefiner,
+    }
+    if recipe["network"] not in makers:
+        raise InputError(
+            f"{checkpoint} is a {recipe['network']}, which no search runs; "
+            "name a scout or a WLdetectNet"
+        )
+    network = makers[recipe["network"]]()
+    network.load_state_dict(saved["network"])
+    return network.scout if isinstance(network, Student) else network
 
 
 def export(
@@ -88,28 +109,22 @@ def export(
     saved = load_checkpoint(checkpoint)
     recipe = saved["recipe"]
     kind = recipe["network"]
-    networks: dict[str, type[nn.Module]] = {**NETWORKS, "scout": Scout, "refiner": CompactRefiner}
-    if kind not in networks:
-        raise InputError(
-            f"{checkpoint} is a {kind}, which no search runs; name a scout or a WLdetectNet"
-        )
-    network = networks[kind]()
-    network.load_state_dict(saved["network"])
+    network = _restore(checkpoint, saved)
 
     metadata: dict[str, Any] = {
         "format": FORMAT_VERSION,
         "recipe": recipe,
         "steps_done": len(saved["losses"]),
     }
-    if kind == "scout":
-        inputs, outputs = {"pixels": _probe(1, INPUT_SIZE)}, ["water"]
+    if isinstance(network, Scout):
+        inputs, outputs = {"pixels": probe(1, INPUT_SIZE)}, ["water"]
         metadata |= {"kind": "scout", "input_size": INPUT_SIZE}
     else:
         network = _Verdicts(network)
-        inputs, outputs = {"pixels": _probe(3, (PATCH, PATCH))}, ["crossing"]
+        inputs, outputs = {"pixels": probe(3, (PATCH, PATCH))}, ["crossing"]
         if kind == "refiner":
             inputs["evidence"] = (
-                _probe(3, (PATCH // CELL, PATCH // CELL))[..., 0] / np.float32(25) - 5
+                probe(3, (PATCH // CELL, PATCH // CELL))[..., 0] / np.float32(25) - 5
             )
             outputs += ["water", "nearness"]
         usual_threshold, stride_share, batch_limit = DEFAULTS[kind]
@@ -123,9 +138,7 @@ def export(
             "batch_limit": batch_limit,
         }
 
-    model = to_onnx(network, inputs, outputs, batched=kind != "scout")
-    onnx.helper.set_model_props(model, {METADATA_KEY: json.dumps(metadata)})
-    data = model.SerializeToString()
+    data = described(to_onnx(network, inputs, outputs, not isinstance(network, Scout)), metadata)
     gap = difference(data, network, inputs)
     if not gap <= LARGEST_DIFFERENCE:
         raise InputError(f"ONNX and torch differ by {gap:.2g} on {checkpoint}; train it again")

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from deepwl_ros.detection.imaging import Array
 from deepwl_ros.errors import InputError
-from deepwl_ros.sources.labelled import Site
+from deepwl_ros.labels.sites import Site
 from deepwl_ros.training.loop import Run
 
 Network = TypeVar("Network", bound=nn.Module)

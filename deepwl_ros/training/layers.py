@@ -1,8 +1,20 @@
 """Building blocks that the networks share."""
 
+from typing import Any
+
+import timm
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+
+from deepwl_ros.errors import InputError
+
+
+def pretrained_network(name: str, **options: Any) -> nn.Module:
+    try:
+        return timm.create_model(name, pretrained=True, **options)
+    except OSError as error:
+        raise InputError(f"cannot download timm/{name}; connect to huggingface.co once") from error
 
 
 def conv_block(
@@ -32,6 +44,10 @@ class Normalise(nn.Module):
         super().__init__()
         self.register_buffer("gain", 1 / torch.tensor(deviation).view(1, -1, 1, 1))
         self.register_buffer("offset", -torch.tensor(mean).view(1, -1, 1, 1) * self.gain)
+
+    @classmethod
+    def imagenet(cls) -> "Normalise":
+        return cls((103.53, 116.28, 123.675), (57.375, 57.12, 58.395))
 
     def forward(self, pixels: Tensor) -> Tensor:
         return pixels.permute(0, 3, 1, 2).float() * self.gain + self.offset

@@ -30,21 +30,33 @@ class Run:
     steps: int
     seed: int
 
+    @property
+    def whole_recipe(self) -> dict[str, Any]:
+        return {**self.recipe, "steps": self.steps, "seed": self.seed}
+
+    def saved(self) -> dict[str, Any] | None:
+        if not self.checkpoint.exists():
+            return None
+        saved = load_checkpoint(self.checkpoint)
+        for name, value in self.whole_recipe.items():
+            if saved["recipe"].get(name) != value:
+                raise InputError(
+                    f"{self.checkpoint} was started with {name} {saved['recipe'].get(name)}, not "
+                    f"{value}; repeat its options to resume, or choose another output"
+                )
+        return saved
+
+    def is_finished(self) -> bool:
+        saved = self.saved()
+        return saved is not None and len(saved["losses"]) == self.steps
+
 
 def fit(
     run: Run, network: nn.Module, optimisers: Sequence[torch.optim.Optimizer], step: Step
 ) -> None:
     """Call `step` until the run is complete, from its checkpoint if there is one."""
-    recipe = {**run.recipe, "steps": run.steps, "seed": run.seed}
     losses: list[float] = []
-    if run.checkpoint.exists():
-        saved = load_checkpoint(run.checkpoint)
-        for name, value in recipe.items():
-            if saved["recipe"].get(name) != value:
-                raise InputError(
-                    f"{run.checkpoint} was started with {name} {saved['recipe'].get(name)}, not "
-                    f"{value}; repeat its options to resume, or choose another output"
-                )
+    if saved := run.saved():
         network.load_state_dict(saved["network"])
         for optimiser, state in zip(optimisers, saved["optimisers"], strict=True):
             optimiser.load_state_dict(state)
@@ -55,7 +67,7 @@ def fit(
         save_checkpoint(
             run.checkpoint,
             {
-                "recipe": recipe,
+                "recipe": run.whole_recipe,
                 "network": network.state_dict(),
                 "optimisers": states,
                 "losses": losses,

@@ -9,8 +9,8 @@ import numpy as np
 from deepwl_ros.detection.imaging import Array, frame_scale, shore
 from deepwl_ros.detection.peepholes import PATCH
 from deepwl_ros.errors import InputError
-from deepwl_ros.sources.labelled import Site
-from deepwl_ros.training.augment import random_light, warp
+from deepwl_ros.labels.sites import Site
+from deepwl_ros.training.augment import Place, random_light
 from deepwl_ros.training.frames import load_frames
 
 ZOOM = (0.55, 1.5)  # so that one classifier serves observing fields from r/2 to 3r/2
@@ -49,15 +49,15 @@ class PatchCutter:
             image, mask = self._frames.images[index], self._frames.masks[index]
             side = self._observing_field * frame_scale(image) * rng.uniform(*ZOOM)
             centre = self._propose(index, positive, side, rng)
-            place = (
+            place = Place(
                 centre,
                 np.array([side, side]),
                 math.radians(rng.normal(0, 6)),
                 rng.random() < 0.5,
             )
-            water = warp(mask, (PATCH, PATCH), *place)
+            water = place.view(mask, (PATCH, PATCH))
             if crosses(water[None], 2 * round(PATCH * self._ratio / 2))[0] == positive:
-                return warp(image, (PATCH, PATCH), *place)
+                return place.view(image, (PATCH, PATCH))
             index = self._frames.choose(1, rng)[0]
         kind = "positive" if positive else "negative"
         raise InputError(f"the masks give almost no {kind} patch; check that white is the water")

@@ -13,7 +13,7 @@ from deepwl_ros.detection.model import ScoutModel
 from deepwl_ros.detection.peepholes import CELL, PATCH, WLpeephole, cut
 from deepwl_ros.errors import InputError
 from deepwl_ros.sources.grain import grain
-from deepwl_ros.training.augment import random_light, random_view
+from deepwl_ros.training.augment import random_light, random_place, random_weather
 from deepwl_ros.training.compact import CompactRefiner
 from deepwl_ros.training.floats import add_floats
 from deepwl_ros.training.frames import TrainingFrames, load_frames
@@ -48,10 +48,11 @@ def _mislead(evidence: Array, rng: np.random.Generator) -> Array:
 def _lesson(frames: TrainingFrames, scout: ScoutModel, rng: np.random.Generator) -> list[Array]:
     """For the peepholes of one random view: patch, evidence, water, nearness, and if misled."""
     image, mask = frames.draw(rng)
-    canvas, mask = random_view(image, mask, PEEPHOLE.canvas_size(image), rng)
+    place = random_place(mask, rng)
+    canvas, mask = (place.view(each, PEEPHOLE.canvas_size(image)) for each in (image, mask))
     if rng.random() < 0.4:
         add_floats(canvas, mask, rng)
-    canvas = random_light(canvas, rng)
+    canvas = random_weather(random_light(canvas, rng), mask, 0.2, rng)
     # The scout knows its training frames too well. On a poorer copy it errs as it does elsewhere.
     poorer = shrink(random_light(canvas, rng), rng.uniform(0.18, 0.5))
     honest = evidence_from(scout.water_logits(poorer), canvas)

@@ -1,3 +1,5 @@
+import re
+
 from support import deepwl
 
 
@@ -10,6 +12,7 @@ def test_bench_lists_each_stage_beside_the_baseline():
         "place",
         "WLdetectNet",
         "link",
+        "track",
         "frame to polylines",
         "LR-ASPP network",
     ]
@@ -18,3 +21,14 @@ def test_bench_lists_each_stage_beside_the_baseline():
 
 def test_bench_can_time_the_node():
     assert "peak memory" in deepwl("bench", "--node", 5, "--runs", 3, "--size", 320, 240)
+
+
+def test_the_node_counts_every_fault_that_the_benchmark_makes():
+    options = ["--node", 20, "--runs", 255, "--size", 320, 240, "--camera-height", 1, "--faults"]
+    rows = dict(re.findall(r"(\w+), counted / made +\| (.*?) +\|", deepwl("bench", *options)))
+    assert rows["time_jumps"] == "2 / 2"
+    # A busy machine may drop a bad frame unseen, or stall for long enough to be a silence.
+    assert (
+        8 <= int(rows["bad_frames"].split()[0]) <= 12
+        and int(rows["camera_silences"].split()[0]) >= 2
+    )

@@ -97,7 +97,7 @@ def test_bad_options_get_one_line(tmp_path):
         ([frame, "--scout-model", frame], "not an ONNX model"),
         ([frame, "--overlay", frame], "destroy the input"),
         ([site, "--overlay", frame], "destroy the input"),
-        ([frame, "-o", frame], "takes a .jsonl"),
+        ([frame, "-o", frame], "would destroy the input"),
         ([frame, "-o", frame / "out.jsonl"], "cannot write"),
         ([site, "--overlay", tmp_path / "out.png"], "name an .mp4"),
     ]:

@@ -56,7 +56,10 @@ def test_format_1_opens_as_an_editor_may_have_saved_it(tmp_path):
     (tmp_path / "found.jsonl").write_bytes(
         ("\ufeff" + FORMAT_1 + "\n").replace("\n", "\r\n").encode()
     )
-    assert read_detections(tmp_path / "found.jsonl")["0"][0].tolist() == [[1.5, 2], [3, 4]]
+    assert read_detections(tmp_path / "found.jsonl")["0"].polylines[0].points.tolist() == [
+        [1.5, 2],
+        [3, 4],
+    ]
 
 
 @pytest.mark.parametrize(

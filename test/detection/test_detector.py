@@ -3,10 +3,11 @@ import numpy as np
 import pytest
 from support import DATA, points_of, river
 
-from deepwl_ros import Detector, InputError, Status
-from deepwl_ros.evaluation.metrics import Truth, mean_scores
-from deepwl_ros.evaluation.report import detector_method, score_site
-from deepwl_ros.sources.labelled import find_sites
+from deepwl_ros import Detector, InputError, Settings, Status
+from deepwl_ros.evaluation.contenders import detecting
+from deepwl_ros.evaluation.metrics import Truth
+from deepwl_ros.evaluation.trial import run_trial, site_recording
+from deepwl_ros.labels.sites import find_sites
 
 
 @pytest.mark.parametrize("size", [(160, 120), (641, 363), (480, 640), (1440, 1080), (1920, 600)])
@@ -79,12 +80,11 @@ def test_an_ignore_mask_of_another_shape_is_refused_rather_than_stretched(tmp_pa
 
 
 @pytest.mark.skipif(not DATA.is_dir(), reason="set DEEPWL_DATA to labelled frames")
-def test_the_shipped_models_keep_their_score_on_val_and_wldetectnet_adds_to_it(detector):
-    def f1(method):
-        return np.mean(
-            [mean_scores(score_site(site, method)).f1 for site in find_sites(DATA / "val")]
-        )
+def test_the_shipped_models_keep_their_figures_on_val_and_wldetectnet_earns_its_place():
+    def figures(tolerance, **settings):
+        recordings = [site_recording(site) for site in find_sites(DATA / "val")]
+        return run_trial(recordings, [detecting("", Settings(**settings))], tolerance).overall(0)
 
-    refined = f1(detector_method(detector))
-    assert refined >= 0.80
-    assert refined > f1(detector_method(Detector(refine=False)))
+    shipped = figures(10)
+    assert shipped["f1"] >= 0.84 and shipped["sure_right"] >= 0.88 and shipped["unusable"] < 0.02
+    assert figures(4)["f1"] >= figures(4, refine=False)["f1"] + 0.03

@@ -5,7 +5,7 @@ import pytest
 from support import river
 
 from deepwl_ros import Settings
-from deepwl_ros.detection.guided import SURE_LOGIT, guided_search, scout_lines
+from deepwl_ros.detection.guided import SURE_LOGIT, refine, trace_lines, unrefined
 from deepwl_ros.detection.model import WLdetectNetModel
 from deepwl_ros.detection.peepholes import CELL, choose_peephole
 from deepwl_ros.detection.result import Stopwatch
@@ -25,10 +25,12 @@ def scene(seed):
 
 def both(canvas, logits):
     evidence = logits.clip(-SURE_LOGIT, SURE_LOGIT).astype(np.float32)
-    refined, _ = guided_search(canvas, evidence, MODEL, PEEPHOLE, MODEL.threshold, Stopwatch())
+    refined, _ = refine(canvas, evidence, MODEL, PEEPHOLE, Stopwatch())
     return [
-        np.vstack([each.points for each in lines])
-        for lines in (scout_lines(canvas, evidence, PEEPHOLE), refined)
+        np.vstack(
+            [each.points for each in trace_lines(water, PEEPHOLE, MODEL.calibration, least)[0]]
+        )
+        for water, least in ((unrefined(evidence), 0), (refined, MODEL.threshold))
     ]
 
 

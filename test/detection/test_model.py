@@ -24,9 +24,10 @@ def test_each_kind_of_bad_model_is_named(tmp_path):
             Detector(detect_model=path)
 
 
-def test_a_missing_gpu_is_an_error_and_not_a_quiet_cpu_run():
-    with pytest.raises(InputError, match="provider cuda"):
-        Detector(provider="cuda")
+@pytest.mark.parametrize("provider", ["cuda", "tensorrt"])
+def test_a_missing_gpu_is_an_error_and_not_a_quiet_cpu_run(provider):
+    with pytest.raises(InputError, match=f"provider {provider}"):
+        Detector(provider=provider)
 
 
 @pytest.mark.parametrize(

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 from deepwl_ros_msgs.msg import Polyline, Waterline
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from nodes import ask, assert_same, call, diagnosis, start
 from rcl_interfaces.srv import DescribeParameters
 from sensor_msgs.msg import CompressedImage, Image
 from support import (
-    ROOT,
     by_cv_bridge,
     camera_frames,
     deepwl,
@@ -23,50 +23,17 @@ from support import (
 )
 
 from deepwl_ros import Detector, Settings
-from deepwl_ros.ros.messages import STATUS_CODES, header_at, image_message
-from deepwl_ros.ros.rig import node_command, running_node, stay_on_this_machine
+from deepwl_ros.outputs.messages import STATUS_CODES
+from deepwl_ros.ros.messages import header_at, image_message
+from deepwl_ros.ros.rig import node_command, stay_on_this_machine
 
 RIVER = river()[0]
-
-
-def start(*arguments, **popen):
-    return running_node(
-        node_command("--params-file", str(ROOT / "config" / "waterline.yaml"), *arguments), **popen
-    )
-
-
-def ask(rig, camera, results, message):
-    camera.publish(message)
-    rig.wait_for(lambda: results, "a result")
-    return results.pop()
-
-
-def assert_same(result, expected):
-    assert (result.status, result.width, result.height) == (
-        STATUS_CODES[expected.status],
-        expected.width,
-        expected.height,
-    )
-    for received, line in zip(result.polylines, expected.polylines, strict=True):
-        np.testing.assert_allclose(
-            [(each.x, each.y) for each in received.points], line.points, atol=0.01
-        )
-        np.testing.assert_allclose(received.confidences, line.confidences, atol=1e-4)
-
-
-def health(rig, reports):
-    """A status made after this call."""
-    rig.spin(0.1)
-    reports.clear()
-    rig.wait_for(lambda: reports, "diagnostics")
-    (status,) = reports[-1].status
-    return status, {pair.key: float(pair.value) for pair in status.values}
 
 
 def test_the_node_publishes_what_the_detector_gives_under_the_frames_header(detector):
     with start() as rig:
         results, camera = (
-            rig.listen(Waterline, "/waterline/polyline"),
+            rig.results("/waterline/polyline"),
             rig.camera(topic="/camera/image_raw"),
         )
         # Sizes change, time runs backwards, and the last frame shows nothing.
@@ -82,7 +49,7 @@ def test_the_node_follows_a_remapped_camera_from_compressed_to_best_effort(detec
     with start(
         "-r", "camera/image_raw:=/bow/image", "-r", "__ns:=/boat", "-p", "use_sim_time:=true"
     ) as rig:
-        results = rig.listen(Waterline, "/boat/waterline/polyline")
+        results = rig.results("/boat/waterline/polyline")
         camera = rig.camera(CompressedImage, "/bow/image/compressed")
         assert_same(
             ask(rig, camera, results, CompressedImage(format="png", data=png(RIVER))),
@@ -96,8 +63,10 @@ def test_the_node_follows_a_remapped_camera_from_compressed_to_best_effort(detec
 
 
 def test_every_fth_frame_gets_a_result_from_the_exhaustive_search():
-    with start("-p", "sample_interval:=3", "-p", "search:=exhaustive") as rig:
-        results, camera = rig.listen(Waterline, "waterline/polyline"), rig.camera()
+    with start(
+        "-p", "sample_interval:=3", "-p", "search:=exhaustive", "-p", "freeze_timeout:=0"
+    ) as rig:
+        results, camera = rig.results(), rig.camera()
         for index in range(7):
             camera.publish(image_message(RIVER, header_at(index)))
             rig.spin(0.05)
@@ -129,7 +98,7 @@ def test_table_ones_network_trains_exports_and_runs_in_the_node(tmp_path):
     deepwl("export", tmp_path, "--stride", 240, "--threshold", 1e-6)
     model = tmp_path / "wldetectnet_stage1.onnx"
     with start("-p", "search:=exhaustive", "-p", f"detect_model:={model}") as rig:
-        results, camera = rig.listen(Waterline, "waterline/polyline"), rig.camera()
+        results, camera = rig.results(), rig.camera()
         result = ask(rig, camera, results, image_message(RIVER, header_at(0)))
     assert result.polylines
     assert_same(result, Detector(search="exhaustive", detect_model=model).detect(RIVER))
@@ -137,46 +106,48 @@ def test_table_ones_network_trains_exports_and_runs_in_the_node(tmp_path):
 
 def test_the_newest_frame_wins_when_the_detector_is_slow():
     with start("-p", "search:=exhaustive", "-p", "stride:=8") as rig:
-        results, camera = rig.listen(Waterline, "waterline/polyline"), rig.camera()
+        results, camera = rig.results(), rig.camera()
         reports = rig.listen(DiagnosticArray, "/diagnostics")
         for index in range(10):
             camera.publish(image_message(RIVER, header_at(index)))
             rig.spin(0.01)
         rig.wait_for(lambda: results and results[-1].header.stamp.nanosec == 9, "the last frame")
         assert len(results) < 5
-        assert health(rig, reports)[1]["frames_superseded"] > 0
+        assert int(diagnosis(rig, reports)[1]["frames_superseded"]) > 0
 
 
-def test_bad_frames_are_skipped_and_counted_and_silence_is_a_fault():
+def test_bad_frames_are_counted_and_answered_as_unusable():
     with start() as rig:
-        results, reports = (
-            rig.listen(Waterline, "waterline/polyline"),
-            rig.listen(DiagnosticArray, "/diagnostics"),
+        results = rig.listen(
+            Waterline,
+            "waterline/polyline",
+            lambda each: each if each.header.stamp.sec < 9 else None,
         )
-        assert health(rig, reports)[0].message == "nothing publishes images on /camera/image_raw"
+        reports = rig.listen(DiagnosticArray, "/diagnostics")
+        diagnosis(rig, reports, "nothing publishes images on /camera/image_raw")
         camera = rig.camera(reliable=False)
-        for bad in (
-            Image(),
-            Image(height=480, width=640, step=1920, encoding="bgr8", data=b"short"),
-        ):
-            camera.publish(bad)
-            status, _ = health(rig, reports)
-            assert status.level == DiagnosticStatus.ERROR and status.message.startswith("bad frame")
-        assert not results
-        assert ask(rig, camera, results, image_message(RIVER, header_at(0))).polylines
-        counts = health(rig, reports)[1]
-        assert (counts["frames_received"], counts["bad_frames"], counts["results_published"]) == (
-            3,
-            2,
-            1,
+        short = Image(
+            header=header_at(5), height=480, width=640, step=1920, encoding="bgr8", data=b"short"
         )
-        rig.wait_for(lambda: "fastdds_large_frames" in reports[-1].status[0].message, "staleness")
+        for bad in (Image(), short):
+            result = ask(rig, camera, results, bad)
+            assert (result.status, result.header.stamp) == (
+                Waterline.STATUS_UNUSABLE,
+                bad.header.stamp,
+            )
+        assert ask(rig, camera, results, image_message(RIVER, header_at(0))).polylines
+        _, counts = diagnosis(rig, reports, "fastdds_large_frames")
+        assert [
+            counts[key] for key in ("frames_received", "bad_frames", "results_published")
+        ] == list("321")
+        status, _ = diagnosis(rig, reports, "truncated", lambda: camera.publish(short))
+        assert status.level == DiagnosticStatus.ERROR
 
 
 def test_cv_bridge_finds_the_blue_line_in_the_debug_image():
     with start() as rig:
         results, pictures = (
-            rig.listen(Waterline, "waterline/polyline"),
+            rig.results(),
             rig.listen(Image, "waterline/debug_image"),
         )
         result = ask(rig, rig.camera(), results, image_message(RIVER, header_at(7)))
@@ -190,16 +161,11 @@ def test_cv_bridge_finds_the_blue_line_in_the_debug_image():
 
 def test_every_parameter_is_described():
     with start() as rig:
-        client = rig.node.create_client(DescribeParameters, "waterline/describe_parameters")
-        rig.listen(DiagnosticArray, "/diagnostics")
-        rig.wait_for(client.service_is_ready, "the service")
-        answer = client.call_async(
-            DescribeParameters.Request(names=[each.name for each in fields(Settings)])
-        )
-        rig.wait_for(answer.done, "an answer")
-    described = {each.name: each for each in answer.result().descriptors}
+        names = [each.name for each in fields(Settings)]
+        answer = call(rig, DescribeParameters, "describe_parameters", names=names)
+    described = {each.name: each for each in answer.descriptors}
     assert len(described) == len(fields(Settings))
-    assert all(each.description and each.read_only for each in described.values())
+    assert all(each.description for each in described.values())
     assert described["sample_interval"].integer_range[0].from_value == 1
 
 
@@ -235,7 +201,7 @@ def test_a_parameter_file_under_the_wrong_node_name_is_not_passed_over(tmp_path)
 def test_replay_plays_a_bag_into_the_node_with_its_headers(tmp_path):
     bag = write_bag(tmp_path / "trip", "mcap", {"/cam": [RIVER]})
     with start() as rig:
-        results = rig.listen(Waterline, "waterline/polyline")
+        results = rig.results()
         deepwl("replay", bag)
         rig.wait_for(lambda: results, "a result")
     assert results[0].header == header_at(100_000_005_000, "bow") and results[0].polylines

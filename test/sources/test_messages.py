@@ -1,6 +1,12 @@
+import struct
+import tracemalloc
+from types import SimpleNamespace
+
 import cv2
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from sensor_msgs.msg import CompressedImage, Image
 from support import by_cv_bridge, png, river
 
@@ -93,3 +99,65 @@ def test_each_kind_of_bad_frame_is_named():
     ]:
         with pytest.raises(InputError, match=cause):
             decode_message(bad)
+
+
+def decodes_or_is_refused(message):
+    try:
+        image = decode_message(message)
+    except InputError:
+        return None
+    assert image.dtype == np.uint8 and image.shape[2:] == (3,)
+    return image
+
+
+SIDES = st.sampled_from([0, 1, 119, 120, 121, 160, 161, 162, 8193, 2**32 - 1])
+
+
+@settings(max_examples=600)
+@given(
+    st.sampled_from(sorted(LAYOUTS)) | st.sampled_from(["", "32FC1", "BGR8"]) | st.text(max_size=5),
+    SIDES | st.integers(160, 170),
+    SIDES | st.integers(120, 130),
+    st.sampled_from([0, 1, 2, 3, 4, 6, 8]),
+    st.integers(0, 3),
+    st.sampled_from([0, 0.5, 1, 1.5, 2]),
+    st.integers(-2, 2),
+    st.booleans(),
+)
+def test_any_raw_frame_gives_an_image_or_the_one_error(
+    encoding, width, height, pixel_bytes, padding, rows_per_row, extra, big_endian
+):
+    step = min(width * pixel_bytes + padding, 2**32 - 1)
+    data = bytes(int(np.clip(float(step) * height * rows_per_row + extra, 0, 10**6)))
+    fields = {"encoding": encoding, "width": width, "height": height, "step": step}
+    image = decodes_or_is_refused(SimpleNamespace(**fields, is_bigendian=big_endian, data=data))
+    assert image is None or image.shape[:2] == (height, width)
+
+
+@settings(max_examples=200)
+@given(
+    st.sampled_from([".jpg", ".png"]),
+    st.sampled_from(["jpeg", "bayer_rggb8; png compressed ", "bayer_bggr16; png", ""]),
+    st.integers(0, 700),
+    st.binary(max_size=6),
+    st.sampled_from([1, 1, 0.5, 0.01]),
+)
+def test_any_compressed_frame_gives_an_image_or_the_one_error(codec, description, at, junk, share):
+    data = bytearray(cv2.imencode(codec, river((WIDTH, HEIGHT))[0])[1].tobytes())
+    data[at : at + len(junk)] = junk
+    image = decodes_or_is_refused(
+        SimpleNamespace(format=description, data=data[: int(share * len(data))])
+    )
+    assert image is not None or junk or share < 1
+
+
+@pytest.mark.parametrize("side", [9000, 60_000])
+def test_a_huge_picture_is_refused_from_its_header(side):
+    data = bytearray(cv2.imencode(".jpg", river()[0])[1].tobytes())
+    struct.pack_into(">HH", data, data.index(b"\xff\xc0") + 5, side, side)
+    tracemalloc.start()
+    with pytest.raises(InputError, match=r"8K|8192x4320"):
+        decode_message(SimpleNamespace(format="jpeg", data=data))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 10**7

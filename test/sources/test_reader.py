@@ -8,6 +8,7 @@ from support import png, river, write_bag, write_video
 
 from deepwl_ros import InputError
 from deepwl_ros.sources.reader import read_frames
+from deepwl_ros.sources.topics import Choice
 
 IMAGES = [river((320, 240), seed)[0] for seed in range(3)]
 
@@ -18,7 +19,7 @@ def test_a_folder_is_read_in_counting_order_without_its_clutter(tmp_path):
     for name in ("._f1.jpg", "Thumbs.db"):
         (tmp_path / name).write_text("clutter")
     assert [frame.name for frame in read_frames(tmp_path)] == ["f1.jpg", "f2.png", "f10.PNG"]
-    assert [frame.index for frame in read_frames(tmp_path, interval=2)] == [0, 2]
+    assert [frame.index for frame in read_frames(tmp_path, wanted={0, 2})] == [0, 2]
 
 
 def test_a_video_with_a_false_rate_gives_every_frame_in_order_with_true_stamps(
@@ -54,7 +55,7 @@ def test_a_frame_that_the_decoder_had_to_patch_up_is_a_fault(tmp_path):
 )
 def test_every_kind_of_bag_gives_its_only_camera(tmp_path, storage, name, inner):
     bag = write_bag(tmp_path / name, storage, {"/cam": IMAGES, "/log": ["hello"]})
-    frames = list(read_frames(bag / inner, interval=2))
+    frames = list(read_frames(bag / inner, wanted={0, 2}))
     assert [(each.index, each.stamp_ns, each.frame_id) for each in frames] == [
         (0, 100_000_005_000, "bow"),
         (2, 102_000_005_000, "bow"),
@@ -66,11 +67,11 @@ def test_a_topic_is_chosen_by_name_and_carries_its_compressed_suffix(tmp_path):
     bag = write_bag(
         tmp_path / "trip", "mcap", {"/left": IMAGES[:1], "/right/compressed": [png(IMAGES[1])]}
     )
-    (frame,) = read_frames(bag, "right")
+    (frame,) = read_frames(bag, Choice("right"))
     np.testing.assert_array_equal(frame.image, IMAGES[1])
-    for topic, cause in ((None, "several image topics"), ("/aft", "no image topic /aft")):
+    for topic, cause in ((None, "several Image topics"), ("/aft", "no Image topic /aft")):
         with pytest.raises(InputError, match=f"{cause}.*/left, /right/compressed"):
-            list(read_frames(bag, topic))
+            list(read_frames(bag, Choice(topic)))
 
 
 def test_a_bag_with_nothing_to_see_is_refused(tmp_path):

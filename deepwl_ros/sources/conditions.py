@@ -1,4 +1,4 @@
-"""Table III's four disturbances, added to a real frame. None of them moves the true line."""
+"""Disturbances to draw onto a frame. None of them moves the true line."""
 
 from collections.abc import Callable
 
@@ -54,14 +54,56 @@ def add_fog(image: Array, water: Array, rng: np.random.Generator, density: float
     return _bytes(image * clear + rng.uniform(180, 225) * (1 - clear))
 
 
+def add_glare(image: Array, water: Array, rng: np.random.Generator) -> Array:
+    """A low sun: a burnt-out core near the line, in a wide veil."""
+    width, height = size_of(image)
+    line_rows = np.flatnonzero(water.any(axis=1) & ~water.all(axis=1))
+    middle = (rng.uniform(0, width), rng.choice(line_rows) if line_rows.size else height / 2)
+    reach = rng.uniform(120, 380, 2) * frame_scale(image)
+    across, down = (
+        np.square((np.arange(count, dtype=np.float32) - at) / radius)
+        for count, at, radius in zip((width, height), middle, reach, strict=True)
+    )
+    glow = 330 / (1 + across + down[:, None]) ** 1.5
+    return _bytes(image + glow[..., None] * rng.uniform(0.85, 1, 3).astype(np.float32))
+
+
+def add_droplets(image: Array, water: Array, rng: np.random.Generator) -> Array:
+    """A wet lens: blots that blur and displace what lies behind them."""
+    size, scale = size_of(image), frame_scale(image)
+    cells = int(rng.integers(5, 12))
+    wet = np.clip(4 * (grain(rng, size, (cells, cells)) - rng.uniform(-0.2, 0.8)), 0, 1)
+    x, y = (
+        np.asarray(axis + 25 * scale * grain(rng, size, (cells, cells)), np.float32)
+        for axis in np.indices(water.shape, np.float32)[::-1]
+    )
+    smear = cv2.remap(image, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
+    side = 2 * round(rng.uniform(10, 35) * scale) + 1
+    smear = cv2.blur(cv2.blur(smear, (side, side)), (side, side))
+    return np.asarray(cv2.blendLinear(smear, image, wet, 1 - wet))
+
+
+def add_darkness(image: Array, water: Array, rng: np.random.Generator) -> Array:
+    """Dusk: little light, and the sensor's noise over it."""
+    noise = rng.standard_normal(water.shape, np.float32)[..., None] * np.float32(rng.uniform(1, 4))
+    return _bytes(image * np.float32(rng.uniform(0.06, 0.25)) + noise + 4)
+
+
 def _bytes(values: Array) -> Array:
     return np.asarray(np.clip(values + 0.5, 0, 255), np.uint8)
 
 
+# The paper's Table III.
 CONDITIONS: dict[str, Condition] = {
     "as recorded": lambda image, _water, _rng: image,
     "rail": add_rail,
     "ripple": add_ripple,
     "shadow": add_shadow,
     "fog": add_fog,
+}
+POOR_SIGHT: dict[str, Condition] = {
+    "fog": lambda image, water, rng: add_fog(image, water, rng, rng.uniform(1, 3.5)),
+    "glare": add_glare,
+    "darkness": add_darkness,
+    "wet lens": add_droplets,
 }

@@ -1,0 +1,76 @@
+import shutil
+from pathlib import Path
+from typing import Any
+
+import click
+
+from deepwl_ros.cli.options import (
+    EXISTING,
+    PATH,
+    Shortfall,
+    chosen_settings,
+    label_options,
+    run_options,
+    settings_options,
+)
+from deepwl_ros.files import new_folder
+
+
+@click.command()
+@click.argument("data", type=EXISTING)
+@click.option("--output", "-o", type=PATH, required=True, help="A new folder for the models.")
+@click.option(
+    "--check",
+    type=EXISTING,
+    help="Other labelled frames to judge on. [default: DATA's last quarter]",
+)
+@label_options
+@run_options
+@settings_options("detector", without=("search", "sample_interval", "track"))
+def adapt(
+    data: Path,
+    output: Path,
+    check: Path | None,
+    labels: Path | None,
+    water: str | None,
+    length: float,
+    seed: int,
+    device: str,
+    **options: Any,
+) -> None:
+    """Fine-tune the model on the labelled frames in DATA, and say whether that helped.
+
+    Exits with status 2 if the new model is worse.
+    """
+    from deepwl_ros import Detector
+    from deepwl_ros.detection.result import TOLERANCE
+    from deepwl_ros.evaluation import contenders, summary
+    from deepwl_ros.evaluation.page import page
+    from deepwl_ros.evaluation.trial import run_trial, site_recording
+    from deepwl_ros.labels.sites import find_sites
+    from deepwl_ros.outputs.tables import table
+    from deepwl_ros.training.adapt import adapt_scout, hold_out, refuse_shared_frames
+    from deepwl_ros.training.job import Job
+
+    settings, sites = chosen_settings(options), find_sites(data, labels, water)
+    learning, checking = (sites, find_sites(check, water=water)) if check else hold_out(sites)
+    refuse_shared_frames(learning, checking)
+    start = Detector(settings)
+    with new_folder(output) as folder:
+        adapt_scout(Job(learning, folder, length=length, seed=seed, device=device), start.scout)
+        shutil.copyfile(start.model.path, folder / "wldetectnet_guided.onnx")
+        running = [
+            contenders.detecting("before", settings),
+            contenders.detecting("after", contenders.models_in(folder, settings)),
+        ]
+        trial = run_trial([site_recording(site) for site in checking], running, TOLERANCE, True)
+        (folder / "report.html").write_text(page(trial, []), encoding="utf-8", errors="replace")
+    scores = summary.tables(trial)[0]
+    before, after = (trial.overall(index)["f1"] for index in range(2))
+    click.echo(f"{table(scores.header, scores.rows)}\n")
+    change = (
+        f"F1 went from {before:.3f} to {after:.3f} on {sum(map(len, checking))} held-out frames"
+    )
+    if after < before:
+        raise Shortfall(f"the new model in {output} is worse: {change}; keep the old one")
+    click.echo(f"{change}. Set scout_model to {output / 'scout.onnx'}; see report.html beside it.")

@@ -1,0 +1,134 @@
+"""How one detector did on one recording, gathered frame by frame."""
+
+import math
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import asdict
+
+import numpy as np
+
+from deepwl_ros.detection.imaging import Array
+from deepwl_ros.detection.result import Status, Waterline
+from deepwl_ros.evaluation.metrics import NOT_DETECTED, Scores, Truth, mean_scores
+from deepwl_ros.evaluation.safety import OBJECT_SIZES, judge_safety
+from deepwl_ros.evaluation.steadiness import SteadinessMeter
+from deepwl_ros.sources.frame import Frame
+
+SURE = 0.9
+CONFIDENCE_BANDS = (0.0, 0.5, 0.7, 0.85, 0.95)  # the least of each
+# Steadiness costs more than detection, so a long recording is measured on one pair in so many.
+EVERY_PAIR_UNTIL, THEN_ONE_PAIR_IN = 400, 10
+
+Figures = dict[str, float]
+
+
+class Assessment:
+    def __init__(self, tolerance: float) -> None:
+        self._tolerance, self._meter = tolerance, SteadinessMeter()
+        self.scores: list[Scores] = []
+        self._counts: Counter[str] = Counter()
+        self._series: defaultdict[str, array[float]] = defaultdict(lambda: array("f"))
+        # Points, their summed confidence and how many are right, for each band.
+        self._bands = np.zeros((3, len(CONFIDENCE_BANDS)))
+        self._start: float | None = None
+
+    def series(self, name: str) -> Array:
+        """`time`, `confidence` and `latency_ms` have one value for each result."""
+        return np.array(self._series[name])
+
+    def add(self, frame: Frame, waterline: Waterline, truth: Truth | None) -> None:
+        self._start = frame.time if self._start is None else self._start
+        self._counts.update(["frames", waterline.status.value, *["bad_frames"] * bool(frame.fault)])
+        self._note(
+            time=frame.time - self._start,
+            confidence=waterline.confidence,
+            latency_ms=1000 * waterline.processing_time if waterline.timings else math.nan,
+        )
+        if frame.image is not None and not frame.is_still:
+            count = self._counts["frames"]
+            if count < EVERY_PAIR_UNTIL or count % THEN_ONE_PAIR_IN < 2:
+                self._note(**asdict(self._meter.measure(frame.image, waterline)))
+            else:
+                self._meter.forget()
+        if truth:
+            self._judge(waterline, truth)
+
+    def add_unanswered(self, scores_zero: bool) -> None:
+        self._counts["unanswered"] += 1
+        self.scores += [NOT_DETECTED] * scores_zero
+
+    def _note(self, **values: float) -> None:
+        for name, value in values.items():
+            self._series[name].append(value)
+
+    def _judge(self, waterline: Waterline, truth: Truth) -> None:
+        self.scores.append(
+            truth.score((line.points for line in waterline.polylines), self._tolerance)
+        )
+        safety = judge_safety(truth.with_specks, waterline, self._tolerance)
+        self._note(
+            overclaim=safety.overclaim, unknown=safety.unknown, false_alarm=safety.false_alarm
+        )
+        for size, found in safety.objects:
+            least = max(each for each in OBJECT_SIZES if each <= size)
+            self._counts.update({f"objects_{least}": 1, f"found_{least}": int(found)})
+        confidences, errors = truth.judge_points(waterline.polylines)
+        given = ~np.isnan(confidences)
+        confidences, right = confidences[given], errors[given] <= self._tolerance
+        bands = np.digitize(confidences, CONFIDENCE_BANDS[1:])
+        for row, weights in zip(self._bands, (None, confidences, right), strict=True):
+            row += np.bincount(bands, weights, len(CONFIDENCE_BANDS))
+        sure = confidences >= SURE
+        self._counts.update(
+            points=len(sure), sure=int(sure.sum()), sure_right=int(right[sure].sum())
+        )
+
+    def reliability(self) -> list[tuple[float, float, float, float]]:
+        """For each band: its least confidence, share of points, mean confidence and share right."""
+        total = self._bands[0].sum()
+        return [
+            (least, count / total, stated / count, right / count)
+            for least, (count, stated, right) in zip(CONFIDENCE_BANDS, self._bands.T, strict=True)
+            if count
+        ]
+
+    def figures(self) -> Figures:
+        """By the names of docs/evaluating.md. One that cannot be had is NaN."""
+        counts = self._counts
+
+        def share(part: str, whole: str) -> float:
+            return counts[part] / counts[whole] if counts[whole] else math.nan
+
+        latencies = self.series("latency_ms")
+        latencies = latencies[~np.isnan(latencies)]
+        middle, slow = np.percentile(latencies, [50, 99]) if latencies.size else (math.nan,) * 2
+        scores = asdict(mean_scores(self.scores) if self.scores else NOT_DETECTED)
+        averaged = ("confidence", "jitter", "flicker", "overclaim", "unknown", "false_alarm")
+        return {
+            **{name: counts[name] for name in ("frames", "bad_frames", "unanswered")},
+            "labelled": len(self.scores),
+            **{status.value: share(status.value, "frames") for status in Status},
+            "latency_ms": float(middle),
+            "latency_p99_ms": float(slow),
+            **{name: known_mean(self._series[name]) for name in averaged},
+            **(scores if self.scores else dict.fromkeys(scores, math.nan)),
+            "sure_share": share("sure", "points"),
+            "sure_right": share("sure_right", "sure"),
+            **{f"objects_{size}": counts[f"objects_{size}"] for size in OBJECT_SIZES},
+            **{f"found_{size}": counts[f"found_{size}"] for size in OBJECT_SIZES},
+        }
+
+
+def known_mean(values: Iterable[float]) -> float:
+    known = [value for value in values if not math.isnan(value)]
+    return float(np.mean(known)) if known else math.nan
+
+
+def overall(sites: Iterable[Figures]) -> Figures:
+    """Counts are summed over the sites. All else is averaged, so that each site weighs the same."""
+    rows = list(sites)
+    return {
+        name: (sum if isinstance(first, int) else known_mean)([row[name] for row in rows])
+        for name, first in rows[0].items()
+    }

@@ -1,0 +1,51 @@
+"""Fitting confidences to how often points are right."""
+
+import numpy as np
+
+from deepwl_ros.detection.detector import Detector
+from deepwl_ros.detection.imaging import Array
+from deepwl_ros.detection.model import Calibration, WLdetectNetModel, logit
+from deepwl_ros.detection.result import TOLERANCE
+from deepwl_ros.errors import InputError
+from deepwl_ros.evaluation.metrics import Truth
+from deepwl_ros.labels.sites import Site
+
+FEWEST_OF_EACH = 100  # right and wrong points
+NEWTON_STEPS = 25
+
+
+def calibrate(detector: Detector, sites: list[Site]) -> Calibration:
+    """The calibration to give the detector's WLdetectNet in place of its own."""
+    judged = [
+        Truth(frame.water).judge_points(detector.detect(frame.image).polylines)
+        for site in sites
+        for frame in site
+    ]
+    confidences, errors = (np.concatenate(part) for part in zip(*judged, strict=True))
+    slope, offset = fit_platt(confidences, errors <= TOLERANCE)
+    old = detector.model.calibration
+    return Calibration(round(slope * old.slope, 4), round(slope * old.offset + offset, 4))
+
+
+def fit_platt(confidences: Array, right: Array) -> tuple[float, float]:
+    if min(right.sum(), (~right).sum()) < FEWEST_OF_EACH:
+        raise InputError(
+            f"the frames give {right.sum()} right and {(~right).sum()} wrong points; "
+            f"label enough for {FEWEST_OF_EACH} of each"
+        )
+    inputs = np.column_stack([logit(confidences), np.ones(len(right))])
+    weights = np.zeros(2)
+    for _ in range(NEWTON_STEPS):
+        chances = 1 / (1 + np.exp(-inputs @ weights))
+        curvature = inputs.T * (chances * (1 - chances)) @ inputs + 1e-6 * np.eye(2)
+        weights += np.linalg.solve(curvature, inputs.T @ (right - chances))
+    if weights[0] <= 0:
+        raise InputError("surer points are not right more often in these frames; check the labels")
+    return float(weights[0]), float(weights[1])
+
+
+def carried_threshold(model: WLdetectNetModel, calibration: Calibration) -> float:
+    """The threshold that keeps the same points under a new calibration."""
+    old = model.calibration
+    trust = 1 / (1 + np.exp((old.offset - logit(np.array(model.threshold))) / old.slope))
+    return round(float(calibration.apply(np.array(trust))), 4)

@@ -1,0 +1,76 @@
+"""Where the waterlines to be judged come from: a detector, a file, or the boat's own recording."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from deepwl_ros.detection.detector import Detector
+from deepwl_ros.detection.imaging import rescale_points, size_of
+from deepwl_ros.detection.result import Polyline, Waterline
+from deepwl_ros.errors import InputError
+from deepwl_ros.outputs.detections import read_detections
+from deepwl_ros.outputs.messages import waterline_from
+from deepwl_ros.settings import Settings
+from deepwl_ros.sources.detected import FrameDetector
+from deepwl_ros.sources.frame import Frame, stamp_of
+from deepwl_ros.sources.topics import WATERLINE
+
+MOST_WAITING = 1000  # recorded results whose frames have not come yet
+
+Answer = Callable[[Frame], tuple[Frame, Waterline | None]]
+
+
+@dataclass(frozen=True)
+class Contender:
+    name: str
+    begin: Callable[[int], Answer]  # starts on the recording of that number
+    silence_scores_zero: bool = False
+
+
+def detecting(name: str, settings: Settings) -> Contender:
+    return Contender(name, lambda _: FrameDetector(Detector(settings)))
+
+
+def models_in(folder: Path, settings: Settings) -> Settings:
+    """`settings` with the models that `deepwl adapt` or `deepwl export` wrote to `folder`."""
+    names = {"scout_model": "scout.onnx", "detect_model": f"wldetectnet_{settings.search}.onnx"}
+    found = {key: str(folder / name) for key, name in names.items() if (folder / name).exists()}
+    if not found:
+        raise InputError(f"{folder} holds neither {' nor '.join(names.values())}")
+    return replace(settings, **found)  # type: ignore[arg-type]
+
+
+def from_files(paths: tuple[Path, ...]) -> Contender:
+    def begin(number: int) -> Answer:
+        found = read_detections(paths[number])
+        return lambda frame: (frame, found.get(Path(frame.name).stem))
+
+    return Contender(", ".join(path.name for path in paths), begin, silence_scores_zero=True)
+
+
+def as_recorded() -> Contender:
+    def begin(_: int) -> Answer:
+        waiting: dict[int | None, tuple[Waterline, float]] = {}
+
+        def answer(frame: Frame) -> tuple[Frame, Waterline | None]:
+            for kind, message, time in frame.companions:
+                if kind == WATERLINE:
+                    waiting[stamp_of(message.header)] = waterline_from(message), time
+                if len(waiting) > MOST_WAITING:
+                    del waiting[next(iter(waiting))]
+            if frame.stamp_ns not in waiting:
+                return frame, None
+            waterline, time = waiting.pop(frame.stamp_ns)
+            # The bag may hold a smaller copy of the frames than the node saw.
+            seen = (waterline.width, waterline.height)
+            size = seen if frame.image is None else size_of(frame.image)
+            lines = tuple(
+                Polyline(rescale_points(line.points, seen, size), line.confidences)
+                for line in waterline.polylines
+            )
+            latency = max(time - frame.time, waterline.processing_time)
+            return frame, Waterline(waterline.status, *size, lines, timings={"recorded": latency})
+
+        return answer
+
+    return Contender("recorded", begin)

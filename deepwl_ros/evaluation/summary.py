@@ -1,0 +1,141 @@
+"""A trial's figures as tables and as JSON, and the thresholds that they may be held to."""
+
+import json
+import math
+import operator
+import re
+from dataclasses import dataclass
+
+from deepwl_ros.detection.imaging import Array
+from deepwl_ros.errors import InputError
+from deepwl_ros.evaluation.assessment import SURE, Assessment, Figures
+from deepwl_ros.evaluation.metrics import LABELS, Scores, columns, stability
+from deepwl_ros.evaluation.safety import OBJECT_SIZES
+from deepwl_ros.evaluation.trial import Trial
+
+FORMAT_VERSION = 1
+COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
+SCORE_COLUMNS = {"labelled": "frames", **dict(zip(Scores.__annotations__, LABELS, strict=True))}
+RUN_COLUMNS = {
+    "frames": "results",
+    "unanswered": "no result",
+    "bad_frames": "bad frames",
+    "line_found": "line found",
+    "unusable": "unusable",
+    "confidence": "confidence",
+    "jitter": "jitter px",
+    "flicker": "flicker",
+    "latency_ms": "median ms",
+    "latency_p99_ms": "99% ms",
+}
+SAFETY_COLUMNS = {
+    "overclaim": "water claimed past the edge",
+    "unknown": "unknown",
+    "false_alarm": "false alarm",
+}
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    header: list[object]
+    rows: list[list[object]]
+
+
+def tables(trial: Trial) -> list[Table]:
+    """With two contenders, each site has a row for each."""
+    many = len(trial.contenders) > 1
+    runs = [
+        (f"{outcome.name}: {name}" if many else outcome.name, assessment)
+        for outcome in trial.outcomes
+        for name, assessment in zip(trial.contenders, outcome.assessments, strict=True)
+    ]
+    rows = [(name, assessment.figures()) for name, assessment in runs]
+    rows += [
+        (f"mean: {name}" if many else "mean", trial.overall(index))
+        for index, name in enumerate(trial.contenders)
+    ]
+
+    def listing(title: str, shown: dict[str, str]) -> Table:
+        cells: list[list[object]] = [[name, *(each[key] for key in shown)] for name, each in rows]
+        return Table(title, ["site", *shown.values()], cells)
+
+    running = listing("Running", RUN_COLUMNS)
+    judged = [(name, assessment) for name, assessment in runs if assessment.scores]
+    if not judged:
+        return [running]
+    objects: list[list[object]] = [
+        [name, *(f"{each[f'found_{size}']} of {each[f'objects_{size}']}" for size in OBJECT_SIZES)]
+        for name, each in rows
+    ]
+    sure = {"sure_share": "share of points", "sure_right": "share of them right"}
+    return [
+        listing(f"Tolerance {trial.tolerance:g} px", SCORE_COLUMNS),
+        stability_table({name: assessment.scores for name, assessment in judged}),
+        listing("Shares of the image's columns", SAFETY_COLUMNS),
+        Table(
+            "Objects in the water that were found",
+            ["site", *(f"from {size} px" for size in OBJECT_SIZES)],
+            objects,
+        ),
+        listing(f"Points with a confidence of {SURE} or more", sure),
+        Table(
+            "Confidence against the truth",
+            ["site", "from", "share of points", "mean confidence", "share right"],
+            [[name, *band] for name, assessment in judged for band in assessment.reliability()],
+        ),
+        running,
+    ]
+
+
+def stability_table(runs: dict[str, list[Scores]]) -> Table:
+    def cell(values: Array) -> object:
+        steadiness, deviation = stability(values)
+        digits = 0 if deviation >= 100 else 3
+        return f"{steadiness:+.3f} (sd {deviation:.{digits}f})" if deviation >= 0 else deviation
+
+    rows = [[name, *map(cell, columns(scores))] for name, scores in runs.items()]
+    return Table("Stability (Eq. 7)", ["site", *LABELS], rows)
+
+
+def as_json(trial: Trial, losses: list[str]) -> str:
+    def plain(figures: Figures) -> dict[str, float | None]:
+        return {
+            name: None if math.isnan(value) else round(value, 5) for name, value in figures.items()
+        }
+
+    models = [
+        {
+            "name": name,
+            "sites": {site: plain(each) for site, each in trial.figures(index).items()},
+            "mean": plain(trial.overall(index)),
+        }
+        for index, name in enumerate(trial.contenders)
+    ]
+    report = {
+        "format": FORMAT_VERSION,
+        "tolerance": trial.tolerance,
+        "models": models,
+        "losses": losses,
+    }
+    return json.dumps(report, indent=2) + "\n"
+
+
+class Requirement:
+    """Such as "f1>=0.8"."""
+
+    def __init__(self, text: str) -> None:
+        parts = re.fullmatch(r"\s*(\w+)\s*([<>]=?)\s*(-?\d*\.?\d+)\s*", text)
+        if not parts:
+            raise InputError(f"--require is {text!r}; write it in quotes, like 'f1>=0.8'")
+        self._name, self._sign, self._limit = parts[1].lower(), parts[2], float(parts[3])
+        names = Assessment(1).figures()
+        if self._name not in names:
+            raise InputError(f"there is no figure {self._name}; require one of {', '.join(names)}")
+
+    def failure(self, figures: Figures) -> str:
+        value = figures[self._name]
+        if COMPARISONS[self._sign](value, self._limit):
+            return ""
+        found = "could not be measured" if math.isnan(value) else f"is {value:.4g}"
+        return f"{self._name} {found}, and must be {self._sign} {self._limit:g}"

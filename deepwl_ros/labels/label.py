@@ -1,0 +1,37 @@
+"""One frame's label, whichever tool saved it."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import PureWindowsPath
+
+from deepwl_ros.detection.imaging import Array, size_of
+from deepwl_ros.errors import InputError
+
+
+@dataclass(frozen=True)
+class Label:
+    frame: str  # the picture's name, as the tool gives it
+    source: str  # where the label is, for messages
+    load: Callable[[], Array]  # True for water
+
+    def water_for(self, image: Array) -> Array:
+        water = self.load()
+        if size_of(image) != size_of(water):
+            raise InputError(
+                "{} is {}x{} but its image is {}x{}; give them one size".format(
+                    self.source, *size_of(water), *size_of(image)
+                )
+            )
+        return water
+
+
+def by_stem(labels: Iterable[Label]) -> dict[str, Label]:
+    found: dict[str, Label] = {}
+    for label in labels:
+        stem = PureWindowsPath(label.frame).stem
+        if stem in found:
+            raise InputError(
+                f"{found[stem].source} and {label.source} both label frame {stem}; keep one"
+            )
+        found[stem] = label
+    return found

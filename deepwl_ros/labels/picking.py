@@ -1,0 +1,58 @@
+"""Which frames of a recording are most worth labelling: the least certain, and the least alike."""
+
+from collections.abc import Iterable
+
+import cv2
+import numpy as np
+from tqdm import tqdm
+
+from deepwl_ros.detection.detector import Detector
+from deepwl_ros.detection.imaging import Array, resize
+from deepwl_ros.detection.result import Waterline
+from deepwl_ros.errors import InputError
+from deepwl_ros.sources.frame import Frame
+
+SKETCH = (12, 8)
+LOOKS_PER_SECOND = 4  # frames closer than this are too alike to be worth detecting on
+
+
+def pick_frames(detector: Detector, frames: Iterable[Frame], count: int) -> set[int]:
+    """Their indices. Fewer come back if fewer differ at all."""
+    indices, doubts, sketches, looked_at = [], [], [], -np.inf
+    for frame in tqdm(frames, "looking", unit=" frames", leave=False, disable=None):
+        too_soon = not frame.is_still and 0 < frame.time - looked_at < 1 / LOOKS_PER_SECOND
+        if frame.image is None or too_soon:
+            continue
+        looked_at, waterline = frame.time, detector.detect(frame.image)
+        # A black or covered view is uncertain too, but there is nothing in it to label.
+        if waterline.water is not None:
+            indices.append(frame.index)
+            doubts.append(_doubt(waterline))
+            sketches.append(_sketch(frame.image, waterline.water))
+    if not indices:
+        raise InputError("no frame shows anything to label; the view is black, white or covered")
+    return {indices[each] for each in spread_out(np.array(doubts), np.array(sketches), count)}
+
+
+def spread_out(doubts: Array, sketches: Array, count: int) -> list[int]:
+    """Each next frame has the most doubt times distance from those already taken."""
+    chosen, distances = [int(doubts.argmax())], np.full(len(doubts), np.inf)
+    while len(chosen) < count:
+        distances = np.minimum(distances, np.linalg.norm(sketches - sketches[chosen[-1]], axis=1))
+        if not distances.any():
+            break
+        chosen.append(int((distances * (doubts + 1e-3)).argmax()))
+    return chosen
+
+
+def _doubt(waterline: Waterline) -> float:
+    # Unconfirmed points are twice as dense as a line's, and have no confidence at all.
+    sure = sum(float(line.confidences.sum()) for line in waterline.polylines)
+    points = sum(len(line.points) for line in waterline.polylines) + len(waterline.doubts) / 2
+    return 1 - sure / points if points else 0.25
+
+
+def _sketch(image: Array, logits: Array) -> Array:
+    small = (resize(image, (8 * SKETCH[0], 8 * SKETCH[1])), (logits > 0).astype(np.float32) * 255)
+    parts = [cv2.resize(each, SKETCH, interpolation=cv2.INTER_AREA) for each in small]
+    return np.dstack(parts).ravel()

@@ -1,0 +1,149 @@
+"""Our values as ROS messages, built alike for rclpy and for rosbags."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from deepwl_ros.detection.result import Polyline, Status, Waterline
+from deepwl_ros.geometry.ranges import BEARINGS, BIN_WIDTH, NEAREST, Ranges, clockwise_sectors
+from deepwl_ros.sources.frame import NANOSECONDS
+
+STATUS_CODES = {Status.UNUSABLE: 0, Status.LINE_FOUND: 1, Status.OPEN_WATER: 2, Status.NO_WATER: 3}
+TOPIC_TYPES = {
+    "polyline": "deepwl_ros_msgs/msg/Waterline",
+    "overlay": "visualization_msgs/msg/ImageMarker",
+    "scan": "sensor_msgs/msg/LaserScan",
+    "scan_frd": "sensor_msgs/msg/LaserScan",
+    "points": "sensor_msgs/msg/PointCloud2",
+}
+POINT_FIELDS = ("x", "y", "z", "confidence", "range_uncertainty")
+FLOAT32, LINE_LIST = 7, 2  # of PointField and ImageMarker
+MAVLINK_SECTORS = 72
+# MAVLink says "clear" with one centimetre past the maximum; MAVROS turns infinity into "unknown".
+PAST_MAXIMUM = 0.015
+
+
+class Messages:
+    """`make(type, **fields)` builds one message. Sequences of numbers are given as NumPy arrays."""
+
+    def __init__(self, make: Callable[..., Any]) -> None:
+        self._make = make
+
+    def header(self, stamp_ns: int, frame_id: str) -> Any:
+        sec, nanosec = divmod(stamp_ns, NANOSECONDS)
+        stamp = self._make("builtin_interfaces/msg/Time", sec=sec, nanosec=nanosec)
+        return self._make("std_msgs/msg/Header", stamp=stamp, frame_id=frame_id)
+
+    def polyline(self, waterline: Waterline, header: Any) -> Any:
+        make = self._make
+        return make(
+            TOPIC_TYPES["polyline"],
+            header=header,
+            status=STATUS_CODES[waterline.status],
+            width=waterline.width,
+            height=waterline.height,
+            polylines=[
+                make(
+                    "deepwl_ros_msgs/msg/Polyline",
+                    points=[
+                        make("geometry_msgs/msg/Point32", x=x, y=y, z=0.0)
+                        for x, y in line.points.tolist()
+                    ],
+                    confidences=line.confidences.astype(np.float32),
+                )
+                for line in waterline.polylines
+            ],
+            processing_time=float(waterline.processing_time),
+        )
+
+    def overlay(self, waterline: Waterline, header: Any) -> Any:
+        make = self._make
+        blue = make("std_msgs/msg/ColorRGBA", r=0.0, g=0.0, b=1.0, a=1.0)
+        pairs = (line.points.repeat(2, axis=0)[1:-1] + 0.5 for line in waterline.polylines)
+        return make(
+            TOPIC_TYPES["overlay"],
+            header=header,
+            ns="waterline",
+            id=0,
+            type=LINE_LIST,
+            action=0,
+            position=make("geometry_msgs/msg/Point", x=0.0, y=0.0, z=0.0),
+            scale=max(2.0, waterline.width / 360),
+            outline_color=blue,
+            filled=0,
+            fill_color=blue,
+            lifetime=make("builtin_interfaces/msg/Duration", sec=0, nanosec=0),
+            points=[
+                make("geometry_msgs/msg/Point", x=x, y=y, z=0.0)
+                for points in pairs
+                for x, y in points.tolist()
+            ],
+            outline_colors=[],
+        )
+
+    def metres(self, ranges: Ranges, stamp_ns: int, base_frame: str) -> dict[str, Any]:
+        """By topic."""
+        header, mirrored = (self.header(stamp_ns, base_frame + end) for end in ("", "_frd"))
+        sectors = clockwise_sectors(ranges.scan, MAVLINK_SECTORS)
+        sectors[np.isinf(sectors)] = ranges.range_max + PAST_MAXIMUM
+        sector_width = 2 * math.pi / MAVLINK_SECTORS
+        return {
+            "scan": self._scan(header, ranges.scan, BEARINGS[0], BIN_WIDTH, ranges.range_max),
+            "scan_frd": self._scan(mirrored, sectors, 0, sector_width, ranges.range_max),
+            "points": self._cloud(header, ranges),
+        }
+
+    def _scan(self, header: Any, scan: Any, first: float, step: float, range_max: float) -> Any:
+        return self._make(
+            TOPIC_TYPES["scan"],
+            header=header,
+            angle_min=float(first),
+            angle_max=float(first + step * (len(scan) - 1)),
+            angle_increment=step,
+            time_increment=0.0,
+            scan_time=0.0,
+            range_min=NEAREST,
+            range_max=float(range_max),
+            ranges=scan.astype(np.float32),
+            intensities=np.empty(0, np.float32),
+        )
+
+    def _cloud(self, header: Any, ranges: Ranges) -> Any:
+        step, count = 4 * len(POINT_FIELDS), len(ranges.points)
+        return self._make(
+            TOPIC_TYPES["points"],
+            header=header,
+            height=1,
+            width=count,
+            fields=[
+                self._make(
+                    "sensor_msgs/msg/PointField",
+                    name=name,
+                    offset=4 * index,
+                    datatype=FLOAT32,
+                    count=1,
+                )
+                for index, name in enumerate(POINT_FIELDS)
+            ],
+            is_bigendian=False,
+            point_step=step,
+            row_step=step * count,
+            data=ranges.points.astype("<f4").ravel().view(np.uint8),
+            is_dense=True,
+        )
+
+
+def waterline_from(message: Any) -> Waterline:
+    statuses = {code: status for status, code in STATUS_CODES.items()}
+    lines = tuple(
+        Polyline(
+            np.array([(point.x, point.y) for point in line.points], np.float32),
+            np.array(line.confidences, np.float32),
+        )
+        for line in message.polylines
+    )
+    status = statuses.get(message.status, Status.UNUSABLE)
+    timings = {"recorded": float(message.processing_time)}
+    return Waterline(status, message.width, message.height, lines, timings=timings)

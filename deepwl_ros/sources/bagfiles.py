@@ -1,0 +1,130 @@
+"""A bag as one stream of messages: split, compressed or unclosed, with no ROS installed."""
+
+import shutil
+from collections import Counter
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import yaml
+import zstandard
+from rosbags.highlevel import AnyReader
+from rosbags.typesys.store import Typestore
+
+from deepwl_ros.errors import InputError
+from deepwl_ros.sources.frame import NANOSECONDS
+from deepwl_ros.sources.salvage import Record, Report, has_log, salvage
+from deepwl_ros.sources.typestore import typestore
+
+ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
+LARGEST_MESSAGE = 2**29
+
+
+class Bag:
+    """`report` is told of whatever was lost."""
+
+    def __init__(self, path: Path, files: list[Path], report: Report) -> None:
+        self.path, self._files, self._report = path, files, report
+        self._ros1_types: Typestore | None = None
+        self.topics: dict[str, str] = {}
+        if not (path.is_dir() and self._read_metadata()):
+            for file in self._files:
+                self.topics |= self._topics_in(file)
+        if not (self._files and self.topics):
+            raise InputError(f"cannot read bag {path}: it holds no whole message; copy it again")
+
+    def _read_metadata(self) -> bool:
+        """A folder that was not closed has no metadata, or an empty one."""
+        try:
+            about = yaml.safe_load((self.path / "metadata.yaml").read_bytes())
+            about = about["rosbag2_bagfile_information"]
+            listed = [Path(name).name for name in about["relative_file_paths"]]
+            counted = [each for each in about["topics_with_message_count"] if each["message_count"]]
+            named = (each["topic_metadata"] for each in counted)
+            self.topics = {topic["name"]: topic["type"] for topic in named}
+        except (OSError, yaml.YAMLError, KeyError, TypeError):
+            self._report(f"{self.path} has no whole metadata.yaml, so it was not closed")
+            return False
+        present = {file.name.removesuffix(".zstd") for file in self._files}
+        for name in listed:
+            if name.removesuffix(".zstd") not in present:
+                self._report(f"{name} is missing from {self.path}; its frames are lost")
+        return bool(self.topics)
+
+    def _topics_in(self, file: Path) -> dict[str, str]:
+        with self._plain(file) as plain:
+            with suppress(_Unindexed), self._indexed(plain) as reader:
+                return {each.topic: each.msgtype for each in reader.connections if each.msgcount}
+            return {topic: kind for topic, kind, _, _ in salvage(plain, lambda _: None)}
+
+    def records(self, topics: Collection[str]) -> Iterator[Record]:
+        for file in self._files:
+            with self._plain(file) as plain:
+                yield from self._records_in(plain, topics)
+
+    def _records_in(self, file: Path, topics: Collection[str]) -> Iterator[Record]:
+        latest: dict[str, int] = {}
+        with suppress(_Unindexed), self._indexed(file) as reader:
+            wanted = [each for each in reader.connections if each.topic in topics]
+            for connection, time, data in reader.messages(wanted) if wanted else ():
+                latest[connection.topic] = time
+                yield connection.topic, connection.msgtype, time, data
+            return
+        damage: Counter[str] = Counter()
+        times: list[int] = []
+        for topic, kind, time, data in salvage(file, lambda what: damage.update([what])):
+            times = [times[0] if times else time, time]
+            if topic in topics and time > latest.get(topic, -1):
+                yield topic, kind, time, data
+        if times:
+            read = f"it is read to {(times[-1] - times[0]) / NANOSECONDS:.1f} s from its start"
+        else:
+            read = "nothing in it can be read"
+        losses = "".join(f"; {what}" + f" ({n} times)" * (n > 1) for what, n in damage.items())
+        self._report(f"{file.name} is unclosed or damaged: {read}{losses}")
+
+    @contextmanager
+    def _indexed(self, file: Path) -> Iterator[AnyReader]:
+        if has_log(file):
+            raise _Unindexed
+        try:
+            with AnyReader([file], default_typestore=typestore()) as reader:
+                self._ros1_types = None if reader.is2 else reader.typestore
+                yield reader
+        except PermissionError:
+            raise
+        except Exception as error:  # each storage format and decompressor has errors of its own
+            if file.suffix == ".bag":
+                cause = " ".join(str(error).split()).rstrip(".")
+                raise InputError(f"cannot read bag {file}: {cause}; run rosbag reindex") from error
+            raise _Unindexed from error
+
+    @contextmanager
+    def _plain(self, file: Path) -> Iterator[Path]:
+        with ExitStack() as stack:
+            if file.suffix == ".zstd":
+                packed, file = file, Path(stack.enter_context(TemporaryDirectory()), file.stem)
+                # What a cut archive lacks is reported when its contents turn out to be unclosed.
+                with (
+                    zstandard.open(packed) as source,
+                    file.open("wb") as target,
+                    suppress(zstandard.ZstdError),
+                ):
+                    shutil.copyfileobj(source, target)
+            yield file
+
+    def decode(self, kind: str, data: bytes) -> Any:
+        try:
+            if self._ros1_types:
+                return self._ros1_types.deserialize_ros1(data, kind)
+            if data[:4] == ZSTD_MAGIC:
+                data = zstandard.ZstdDecompressor().stream_reader(data).read(LARGEST_MESSAGE)
+            return typestore().deserialize_cdr(data, kind)
+        except Exception as error:  # generated code meets the bytes, and fails in many ways
+            raise InputError("the message is damaged") from error
+
+
+class _Unindexed(Exception):
+    """The file cannot be read by its index."""

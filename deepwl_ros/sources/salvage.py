@@ -1,0 +1,107 @@
+"""Reads bag files from the front, with no index, for those that were never closed."""
+
+import io
+import sqlite3
+import struct
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import IO
+
+import lz4.frame
+import zstandard
+from mcap.data_stream import ReadDataStream
+from mcap.exceptions import McapError
+from mcap.opcode import Opcode
+from mcap.records import Channel, Chunk, Message, Schema
+
+MCAP_MAGIC = b"\x89MCAP0\r\n"
+RECORD_HEAD = struct.Struct("<BQ")  # opcode and length
+LARGEST_RECORD = 2**30
+UNPACKERS: dict[str, Callable[[bytes], bytes]] = {
+    "": bytes,
+    "zstd": lambda data: zstandard.ZstdDecompressor().stream_reader(data).read(LARGEST_RECORD),
+    "lz4": lambda data: lz4.frame.LZ4FrameDecompressor().decompress(data, LARGEST_RECORD),
+}
+DAMAGE = (McapError, struct.error, zstandard.ZstdError, RuntimeError, LookupError, ValueError)
+
+Record = tuple[str, str, int, bytes]  # topic, type, nanoseconds, CDR
+Report = Callable[[str], None]
+
+
+def salvage(path: Path, report: Report) -> Iterator[Record]:
+    return (_from_mcap if path.suffix == ".mcap" else _from_sqlite)(path, report)
+
+
+def _records(stream: IO[bytes]) -> Iterator[tuple[int, bytes, bool]]:
+    """Opcode, body and whether it is whole. A power cut often leaves zeros after the last."""
+    while len(head := stream.read(RECORD_HEAD.size)) == RECORD_HEAD.size:
+        opcode, length = RECORD_HEAD.unpack(head)
+        if not opcode or length > LARGEST_RECORD:
+            return
+        body = stream.read(length)
+        yield opcode, body, len(body) == length
+
+
+def _from_mcap(path: Path, report: Report) -> Iterator[Record]:
+    kinds: dict[int, str] = {}
+    channels: dict[int, tuple[str, str]] = {}
+
+    def messages(stream: IO[bytes]) -> Iterator[Record]:
+        for opcode, body, whole in _records(stream):
+            fields = ReadDataStream(io.BytesIO(body))
+            try:
+                if opcode == Opcode.CHUNK:
+                    yield from messages(io.BytesIO(_unpack(Chunk.read(fields), whole)))
+                elif not whole:
+                    report("its last message is cut short")
+                elif opcode == Opcode.SCHEMA:
+                    schema = Schema.read(fields)
+                    kinds[schema.id] = schema.name
+                elif opcode == Opcode.CHANNEL:
+                    channel = Channel.read(fields)
+                    channels[channel.id] = channel.topic, kinds[channel.schema_id]
+                elif opcode == Opcode.MESSAGE:
+                    message = Message.read(fields, len(body))
+                    yield *channels[message.channel_id], message.log_time, message.data
+            except DAMAGE:
+                report(f"a damaged block of {len(body)} bytes is left out")
+
+    with path.open("rb") as file:
+        if file.read(len(MCAP_MAGIC)) == MCAP_MAGIC:
+            yield from messages(file)
+
+
+def _unpack(chunk: Chunk, whole: bool) -> bytes:
+    data = UNPACKERS[chunk.compression](chunk.data)
+    if whole and chunk.uncompressed_crc not in (0, zlib.crc32(data)):
+        raise ValueError("the checksum differs")
+    return data
+
+
+def _from_sqlite(path: Path, report: Report) -> Iterator[Record]:
+    # The newest messages of an unclosed file may be in its write-ahead log.
+    mode = "mode=ro" if has_log(path) else "immutable=1"
+    with closing(sqlite3.connect(f"{path.resolve().as_uri()}?{mode}", uri=True)) as database:
+        try:
+            # Without this, SQLite refuses all of a file that is shorter than its header says.
+            database.execute("PRAGMA writable_schema = ON")
+            topics = {
+                row[0]: row[1:] for row in database.execute("SELECT id, name, type FROM topics")
+            }
+            query = "SELECT id, topic_id, timestamp, data FROM messages "
+            query += "WHERE id > ? ORDER BY id LIMIT 1"
+            # One row at a time: a cursor reads ahead, and would lose the last whole one.
+            last = -1
+            while row := database.execute(query, [last]).fetchone():
+                last, topic, time, data = row
+                with suppress(KeyError):
+                    yield *topics[topic], time, data
+        except sqlite3.DatabaseError:
+            report("the database breaks off")
+
+
+def has_log(path: Path) -> bool:
+    log = path.with_name(f"{path.name}-wal")
+    return log.exists() and log.stat().st_size > 0

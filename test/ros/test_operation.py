@@ -1,0 +1,275 @@
+"""Metres, silence, the lifecycle and live parameters, with the installed node."""
+
+import importlib.util
+import itertools
+import json
+import subprocess
+
+import numpy as np
+import pytest
+from deepwl_ros_msgs.msg import Waterline
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from geometry_msgs.msg import TransformStamped
+from lifecycle_msgs.msg import Transition
+from lifecycle_msgs.srv import ChangeState, GetState
+from nodes import ask, call, diagnosis, parameters, start
+from rcl_interfaces.srv import GetParameters, SetParameters
+from rclpy.parameter import Parameter
+from rclpy.serialization import serialize_message
+from scenes import info_fields, quaternion
+from sensor_msgs.msg import CameraInfo, Image, LaserScan, PointCloud2
+from support import deepwl, river, write_trip
+from visualization_msgs.msg import ImageMarker
+
+from deepwl_ros.ros.messages import header_at, image_message
+from deepwl_ros.ros.pulse import Pulse
+from deepwl_ros.ros.rig import node_command
+from deepwl_ros.sources.frame import stamp_of
+
+RIVER = river()[0]
+INFO = CameraInfo(**info_fields(size=(640, 480)) | {"d": []})
+MOUNTING = {"camera_height": 1.5, "camera_pitch": 5}
+
+
+def sender(camera, images=(RIVER, RIVER ^ 1), step=10**8):
+    frames = enumerate(itertools.cycle(images))
+
+    def send():
+        index, image = next(frames)
+        camera.publish(image_message(image, header_at(index * step)))
+
+    return send
+
+
+def set_parameter(rig, name, value):
+    message = Parameter(name, value=value).to_parameter_msg()
+    return call(rig, SetParameters, "set_parameters", parameters=[message]).results[0]
+
+
+def test_a_replay_that_waits_gives_the_lines_and_metres_of_detect_and_can_be_scored(tmp_path):
+    bag = write_trip(tmp_path / "trip", 9, bad={4})
+    options = ["--camera-height", 1.5, "--camera-pitch", 5, "--sample-interval", 2]
+    offline = [json.loads(line) for line in deepwl("detect", bag, *options).splitlines()]
+    with start(*parameters(**MOUNTING, sample_interval=2, use_sim_time="true")) as rig:
+        results, clouds = rig.results(), rig.listen(PointCloud2, "waterline/points")
+        scans, mirrored = (
+            rig.listen(LaserScan, f"waterline/{name}") for name in ("scan", "scan_frd")
+        )
+        with subprocess.Popen(
+            ["deepwl", "replay", bag, "--wait", "--clock"], stdout=subprocess.PIPE, text=True
+        ) as replay:
+            rig.wait_for(lambda: replay.poll() is not None, "the replay")
+            assert "9 frames: 5 results for 5 sampled, 0 dropped" in replay.stdout.read()
+        rig.spin(0.3)
+    known = [each for each in scans if not np.isnan(each.ranges).all()]
+    del offline[2]
+    for line, result, scan in zip(offline, results, known, strict=True):
+        assert scan.header.stamp == result.header.stamp and scan.header.frame_id == "base_link"
+        np.testing.assert_allclose(scan.ranges, np.array(line["metres"]["scan"], float), atol=1e-3)
+        for ours, theirs in zip(line["polylines"], result.polylines, strict=True):
+            np.testing.assert_allclose(
+                [(p.x, p.y) for p in theirs.points], ours["points"], atol=0.01
+            )
+    cloud = [each for each in clouds if each.width][-1]
+    assert [each.name for each in cloud.fields] == [
+        "x",
+        "y",
+        "z",
+        "confidence",
+        "range_uncertainty",
+    ]
+    np.testing.assert_allclose(
+        np.frombuffer(cloud.data, "<f4").reshape(-1, 5),
+        np.array(line["metres"]["points"], float),
+        atol=1e-3,
+    )
+    clockwise = next(
+        each
+        for each in mirrored
+        if each.header.stamp == scan.header.stamp and not np.isnan(each.ranges).all()
+    )
+    assert len(clockwise.ranges) == 72 and clockwise.ranges[4] == min(scan.ranges[158:163])
+
+    recorded = {stamp_of(each.header): serialize_message(each) for each in results}
+    boat = write_trip(tmp_path / "boat", 9, results=recorded)
+    deepwl("evaluate", boat, "--recorded", "--json", tmp_path / "boat.json")
+    figures = json.loads((tmp_path / "boat.json").read_text())["models"][0]["mean"]
+    assert (figures["frames"], figures["unanswered"], figures["line_found"]) == (4, 5, 1)
+
+
+def test_a_replay_in_real_time_reports_its_drops(tmp_path):
+    with start(*parameters(search="exhaustive", stride=8)) as rig:
+        rig.results()
+        printed = deepwl("replay", write_trip(tmp_path / "trip", 12))
+    assert int(printed.split()[-2]) > 3 and "results for 12 sampled" in printed
+
+
+def test_pixels_flow_while_diagnostics_say_what_metres_lack():
+    with start() as rig:
+        reports, results = rig.listen(DiagnosticArray, "/diagnostics"), rig.results()
+        scans, send = rig.listen(LaserScan, "waterline/scan"), sender(rig.camera())
+        assert "mounting is not given" in diagnosis(rig, reports, "line_found", send)[1]["metres"]
+        assert set_parameter(rig, "camera_height", 2).successful
+        status, _ = diagnosis(rig, reports, "no CameraInfo has come on /camera/camera_info", send)
+        assert status.level == DiagnosticStatus.WARN
+        calibration = rig.camera(CameraInfo, "camera/camera_info", reliable=False)
+        calibration.publish(CameraInfo(width=640, height=480))
+        diagnosis(rig, reports, "not calibrated", send)
+        calibration.publish(INFO)
+        diagnosis(rig, reports, "no Imu message", send)
+        assert results[-1].polylines and np.isnan([each.ranges for each in scans]).all()
+        assert set_parameter(rig, "attitude", "level").successful
+        assert diagnosis(rig, reports, "line_found", send)[1]["metres"] == "ok"
+        assert not np.isnan([each.ranges for each in scans]).all()
+
+
+def test_a_camera_that_stops_or_freezes_is_an_error_and_nothing_is_called_clear():
+    with start(*parameters(**MOUNTING, attitude="level")) as rig:
+        reports, results = (
+            rig.listen(DiagnosticArray, "/diagnostics"),
+            rig.listen(Waterline, "waterline/polyline"),
+        )
+        scans, camera = rig.listen(LaserScan, "waterline/scan_frd"), rig.camera()
+        rig.camera(CameraInfo, "camera/camera_info").publish(INFO)
+        for words, send in (("no frames arrive", None), ("frozen", sender(camera, [RIVER]))):
+            scans.clear()
+            assert (
+                diagnosis(rig, reports, "line_found", sender(camera))[0].level
+                == DiagnosticStatus.OK
+            )
+            assert not np.isnan([each.ranges for each in scans]).all()
+            assert diagnosis(rig, reports, words, send)[0].level == DiagnosticStatus.ERROR
+            rig.spin(0.1)
+            assert (
+                results[-1].status == Waterline.STATUS_UNUSABLE and np.isnan(scans[-1].ranges).all()
+            )
+        count = len(scans)
+        rig.wait_for(lambda: len(scans) > count + 3, "the all-unknown scan to be repeated")
+
+
+def test_the_pulse_knows_the_rate_losses_jumps_and_when_a_frame_is_overdue():
+    pulse = Pulse()
+    for index in [*range(20), 22, 23, 25]:
+        pulse.beat(1 + index / 10, index * 10**8)
+    assert (pulse.missing, pulse.time_jumps, round(pulse.rate)) == (3, 0, 9)
+    assert not pulse.is_overdue(3.7) and pulse.is_overdue(3.8) and pulse.rate == 0
+    pulse.beat(9, 0)
+    assert (pulse.missing, pulse.time_jumps, pulse.silences, pulse.is_overdue(9.1)) == (
+        3,
+        1,
+        1,
+        False,
+    )
+
+
+def test_frames_that_go_missing_name_the_likely_cause():
+    with start() as rig:
+        reports, camera = rig.listen(DiagnosticArray, "/diagnostics"), rig.camera(reliable=False)
+        stamps = itertools.accumulate(itertools.cycle([10**8, 10**8, 3 * 10**8]))
+        images = itertools.cycle([RIVER, RIVER ^ 1])
+        status, values = diagnosis(
+            rig,
+            reports,
+            "go missing",
+            lambda: camera.publish(image_message(next(images), header_at(next(stamps)))),
+        )
+    assert "fastdds_large_frames" in status.message and int(values["frames_missing"]) > 3
+
+
+def test_a_change_takes_effect_and_a_bad_one_is_refused_with_its_reason():
+    with start() as rig:
+        results, camera = rig.results(), rig.camera()
+        assert set_parameter(rig, "ignore_polygons", "0,0 0.5,0 0.5,1 0,1").successful
+        for name, value, reason in [
+            ("ignore_polygons", "0,0 640,0 9,9", "from 0 to 1"),
+            ("scout_model", "absent.onnx", "cannot read model"),
+            ("stride", 400, "must be from 8 to 64"),
+            ("threads", "two", "whole number"),
+            ("camera_height", -1.0, "0.0"),
+        ]:
+            answer = set_parameter(rig, name, value)
+            assert not answer.successful and reason in answer.reason
+        (kept,) = call(rig, GetParameters, "get_parameters", names=["ignore_polygons"]).values
+        assert kept.string_value == "0,0 0.5,0 0.5,1 0,1"
+        (line,) = ask(rig, camera, results, image_message(RIVER, header_at(0))).polylines
+        assert 320 < min(point.x for point in line.points) < 340
+
+
+def test_the_node_follows_its_lifecycle():
+    def change(name):
+        return call(rig, ChangeState, "change_state", transition=Transition(label=name)).success
+
+    with start(*parameters(autostart="false")) as rig:
+        results = rig.listen(Waterline, "waterline/polyline")
+        assert call(rig, GetState, "get_state").current_state.label == "unconfigured"
+        assert change("configure") and not results and change("activate")
+        camera = rig.camera()
+        camera.publish(image_message(RIVER, header_at(0)))
+        rig.wait_for(lambda: any(each.polylines for each in results), "a line")
+        assert change("deactivate")
+        rig.wait_for(lambda: not camera.get_subscription_count(), "the node to stop listening")
+        rig.spin(0.2)
+        count = len(results)
+        rig.spin(0.5)
+        assert len(results) == count and results[-1].status == Waterline.STATUS_UNUSABLE
+        assert not change("deactivate"), "and the node lives on"
+        assert change("activate") and rig.camera()
+
+
+def test_two_cameras_in_two_namespaces_do_not_collide():
+    with (
+        start("-r", "__ns:=/bow") as rig,
+        subprocess.Popen(node_command("-r", "__ns:=/aft")) as other,
+    ):
+        try:
+            reports, overlays = (
+                rig.listen(DiagnosticArray, "/diagnostics"),
+                rig.listen(ImageMarker, "/aft/waterline/overlay"),
+            )
+            heard = {name: rig.results(f"/{name}/waterline/polyline") for name in ("bow", "aft")}
+            for name, image in (("bow", RIVER), ("aft", river((320, 240))[0])):
+                rig.camera(Image, f"/{name}/camera/image_raw").publish(
+                    image_message(image, header_at(0))
+                )
+            rig.wait_for(
+                lambda: all(heard.values()) and any(each.points for each in overlays), "both"
+            )
+            assert [[each.width for each in results] for results in heard.values()] == [
+                [640],
+                [320],
+            ]
+            names = {"/bow/waterline", "/aft/waterline"}
+            rig.wait_for(lambda: {each.status[0].name for each in reports} == names, "both reports")
+        finally:
+            other.terminate()
+
+
+@pytest.mark.skipif(not importlib.util.find_spec("tf2_ros"), reason="needs a full ROS 2 install")
+def test_the_mounting_comes_from_tf():
+    from tf2_ros import StaticTransformBroadcaster
+
+    link = TransformStamped(header=header_at(0, "base_link"), child_frame_id="camera")
+    link.transform.translation.z = 1.5
+    for name, value in quaternion(-95, 0, -90).items():
+        setattr(link.transform.rotation, name, value)
+    found = []
+    for mounting in ({"mounting": "tf"}, MOUNTING):
+        with start(
+            *parameters(**mounting, attitude="level", track="false", freeze_timeout=0)
+        ) as rig:
+            broadcaster = StaticTransformBroadcaster(rig.node)
+            broadcaster.sendTransform(link)
+            scans = rig.listen(
+                LaserScan,
+                "waterline/scan",
+                lambda each: None if np.isnan(each.ranges).all() else each,
+            )
+            rig.camera(CameraInfo, "camera/camera_info").publish(INFO)
+            diagnosis(
+                rig,
+                rig.listen(DiagnosticArray, "/diagnostics"),
+                "line_found",
+                sender(rig.camera(), [RIVER]),
+            )
+            found.append(scans[-1].ranges)
+    np.testing.assert_allclose(*found, atol=1e-3)

@@ -1,0 +1,98 @@
+import re
+import subprocess
+
+import cv2
+import numpy as np
+import torch
+from support import camera_frames, deepwl, refusal, write_site
+
+from deepwl_ros import Detector, Settings
+from deepwl_ros.detection.model import ScoutModel
+from deepwl_ros.training.checkpoint import save_checkpoint
+from deepwl_ros.training.compact import CompactRefiner
+from deepwl_ros.training.export import export
+from deepwl_ros.training.pruning import prune
+from deepwl_ros.training.readback import read_scout
+from deepwl_ros.training.scout import INPUT_SIZE, Scout
+
+SHIPPED = ScoutModel(Settings())
+
+
+def exported(folder, network, **recipe):
+    save_checkpoint(
+        folder / "a.pt", {"recipe": recipe, "network": network.state_dict(), "losses": []}
+    )
+    export(folder / "a.pt", folder / "a.onnx")
+    return folder / "a.onnx"
+
+
+def moved_masks(site, rows):
+    for path in (site / "masks").iterdir():
+        mask = cv2.imread(str(path))
+        cv2.imwrite(str(path), mask[(np.arange(len(mask)) + rows).clip(0, len(mask) - 1)])
+    return site
+
+
+def test_the_shipped_scout_survives_the_round_trip_through_torch(tmp_path):
+    width = SHIPPED.metadata["recipe"].get("width", 1.0)
+    again = ScoutModel(
+        Settings(scout_model=exported(tmp_path, read_scout(SHIPPED), network="scout", width=width))
+    )
+    for image in camera_frames():
+        np.testing.assert_allclose(
+            again.water_logits(image), SHIPPED.water_logits(image), atol=2e-3
+        )
+
+
+def test_checkpoints_with_the_first_releases_recipes_still_export_and_run(tmp_path):
+    wide = exported(tmp_path / "scout", Scout(), network="scout")
+    fields = {"observing_field": 128, "recognizing_field": 64}
+    refiner = exported(tmp_path / "refiner", CompactRefiner(), network="refiner", **fields)
+    assert sum(each.numel() for each in CompactRefiner().parameters()) == FIRST_REFINER_WEIGHTS
+    assert Detector(detect_model=refiner).detect(camera_frames()[-1]).peepholes.size
+    assert read_scout(ScoutModel(Settings(scout_model=wide)))
+
+
+FIRST_REFINER_WEIGHTS = 0
+
+
+def test_pruning_narrows_the_scout_and_keeps_what_it_says():
+    images = torch.from_numpy(np.stack([cv2.resize(each, INPUT_SIZE) for each in camera_frames()]))
+    scout = read_scout(SHIPPED)
+    with torch.no_grad():
+        weights, before = sum(each.numel() for each in scout.parameters()), scout(images)
+        prune(scout, 0.7, [images, images.flip(2)])
+        assert sum(each.numel() for each in scout.parameters()) < 0.8 * weights
+        assert ((scout(images) > 0) == (before > 0)).float().mean() > 0.99
+
+
+def test_adapting_learns_a_sites_own_line_and_says_when_it_has_not(tmp_path):
+    site, mine = moved_masks(write_site(tmp_path / "site", range(8)), 6), tmp_path / "mine"
+    printed = deepwl("adapt", site, "-o", mine, "--length", 0.07)
+    before, after = map(float, re.search(r"from (\S+) to (\S+) on 2 held-out", printed).groups())
+    assert after > before + 0.3
+    assert sorted(path.name for path in mine.iterdir()) == [
+        "report.html",
+        "scout.onnx",
+        "wldetectnet_guided.onnx",
+    ]
+    assert "never overwritten" in refusal("deepwl", "adapt", site, "-o", mine)
+    assert "both learnt from and checked on" in refusal(
+        "deepwl", "adapt", site, "-o", tmp_path / "b", "--check", site
+    )
+
+    true = write_site(tmp_path / "true", [20, 21])
+    command = ["deepwl", "adapt", site, "-o", tmp_path / "c", "--check", true, "--length", "0.04"]
+    run = subprocess.run(command, capture_output=True, text=True)
+    assert run.returncode == 2 and "is worse" in run.stderr
+
+
+def test_calibrating_changes_confidences_and_no_line(tmp_path, detector):
+    site = write_site(tmp_path / "site", [0, 1], (640, 480))
+    moved_masks(site, 20)
+    write_site(tmp_path / "other", [2, 3], (640, 480))
+    deepwl("calibrate", tmp_path, "-o", tmp_path / "new.onnx")
+    image = camera_frames()[-1]
+    old, new = detector.detect(image), Detector(detect_model=tmp_path / "new.onnx").detect(image)
+    np.testing.assert_array_equal(new.polylines[0].points, old.polylines[0].points)
+    assert new.confidence < old.confidence - 0.2
