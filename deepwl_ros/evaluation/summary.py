@@ -51,10 +51,12 @@ def tables(trial: Trial) -> list[Table]:
         for name, assessment in zip(trial.contenders, outcome.assessments, strict=True)
     ]
     rows = [(name, assessment.figures()) for name, assessment in runs]
-    rows += [
+    means = [
         (f"mean: {name}" if many else "mean", trial.overall(index))
         for index, name in enumerate(trial.contenders)
     ]
+    if len(trial.outcomes) > 1 or not many:
+        rows += means
 
     def listing(title: str, shown: dict[str, str]) -> Table:
         cells: list[list[object]] = [[name, *(each[key] for key in shown)] for name, each in rows]

@@ -58,6 +58,7 @@ class _Player:
             TRANSFORMS: "/tf_static",
         }
         self._publishers: dict[str, Any] = {}
+        self._parameters = node.create_client(GetParameters, "waterline/get_parameters")
         self._unanswered: set[int] = set()
         node.create_subscription(Waterline, RESULTS_TOPIC, self._hear, 100)
 
@@ -87,10 +88,9 @@ class _Player:
 
     def _sample_interval(self) -> int | None:
         """The node's own, or None if the camera's subscriber is something else."""
-        client = self._node.create_client(GetParameters, "waterline/get_parameters")
-        if not self.spin_until(client.service_is_ready, 4 * SETTLING):
+        if not self.spin_until(self._parameters.service_is_ready, 4 * SETTLING):
             return None
-        answer = client.call_async(GetParameters.Request(names=["sample_interval"]))
+        answer = self._parameters.call_async(GetParameters.Request(names=["sample_interval"]))
         if not self.spin_until(answer.done, PATIENCE):
             return None
         return int(
@@ -114,16 +114,20 @@ class _Player:
             if not wait:
                 self.spin_until(lambda: False, frame.time + offset - time.monotonic())
                 tally.late = max(tally.late, time.monotonic() - frame.time - offset)
-            if interval and tally.sent % interval == 0:
+            sampled = interval and tally.sent % interval == 0
+            if sampled:
                 tally.expected += 1
                 self._unanswered.add(frame.stamp_or_time_ns)
             self._send(frame)
+            if wait and not sampled:
+                # This frame gets no result, but an answer shows that the node has caught up.
+                self._sample_interval()
             if wait and not self.spin_until(lambda: not self._unanswered, PATIENCE):
                 raise InputError(f"the node gave no result for frame {frame.name}")
-            if wait:
-                self._camera.wait_for_all_acked(Duration(seconds=5))
-        self._camera.wait_for_all_acked(Duration(seconds=5))
-        self.spin_until(lambda: not self._unanswered, LAST_RESULT)
+        if interval:
+            self.spin_until(lambda: not self._unanswered, LAST_RESULT)
+        else:
+            self._camera.wait_for_all_acked(Duration(seconds=LAST_RESULT))
 
     def _send(self, frame: Frame) -> None:
         header = header_at(frame.stamp_or_time_ns, frame.frame_id)

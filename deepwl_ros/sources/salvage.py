@@ -35,12 +35,16 @@ def salvage(path: Path, report: Report) -> Iterator[Record]:
 
 
 def _records(stream: IO[bytes]) -> Iterator[tuple[int, bytes, bool]]:
-    """Opcode, body and whether it is whole. A power cut often leaves zeros after the last."""
-    while len(head := stream.read(RECORD_HEAD.size)) == RECORD_HEAD.size:
+    """Opcode, body and whether it is whole."""
+    head = stream.read(RECORD_HEAD.size)
+    while len(head) == RECORD_HEAD.size:
         opcode, length = RECORD_HEAD.unpack(head)
         if not opcode or length > LARGEST_RECORD:
             return
-        body = stream.read(length)
+        body, head = stream.read(length), stream.read(RECORD_HEAD.size)
+        # A power cut often leaves zeros in place of the last bytes, and those are not pixels.
+        if head[:1] == b"\0":
+            body = body.rstrip(b"\0")
         yield opcode, body, len(body) == length
 
 

@@ -29,12 +29,30 @@ class CompactClassifier(nn.Module):
         return logits[:, 0]
 
 
-class CompactRefiner(nn.Module):
-    """With the scout's evidence: logits of crossing, and of water and nearness for each cell."""
+class LocalContrast(nn.Module):
+    """Stretches each patch by its middle, as a waterline often lies in the shade of its bank."""
 
-    def __init__(self) -> None:
+    def forward(self, pixels: Tensor) -> Tensor:
+        colours = pixels.permute(0, 3, 1, 2).float()
+        middle = colours[..., 16:48, 16:48]
+        mean = middle.mean((2, 3), keepdim=True)
+        spread = (middle - mean).abs().mean((1, 2, 3), keepdim=True) + 4
+        return torch.tanh((colours - mean) * (0.4 / spread))
+
+
+class CompactRefiner(nn.Module):
+    """With the scout's evidence: logits of crossing, and of water and nearness for each cell.
+
+    A checkpoint's recipe says whether its first layers are the `fine` ones.
+    """
+
+    def __init__(self, fine: bool) -> None:
         super().__init__()
-        self.colours = nn.Sequential(patch_normalise(), conv_block(3, 32, 6, stride=4, relu=False))
+        if fine:
+            edges = conv_block(3, 16, 4, stride=2), conv_block(16, 32, stride=2, relu=False)
+            self.colours = nn.Sequential(LocalContrast(), *edges)
+        else:
+            self.colours = nn.Sequential(patch_normalise(), conv_block(3, 32, 6, 4, relu=False))
         self.hints = nn.Conv2d(1, 32, 2, stride=2, bias=False)
         self.down = nn.Sequential(conv_block(32, 32, stride=2), conv_block(32, 32))
         self.whole = nn.Sequential(

@@ -90,7 +90,7 @@ def _restore(checkpoint: Path, saved: dict[str, Any]) -> nn.Module:
         **NETWORKS,
         "scout": lambda: Scout(recipe.get("width", 1.0)),
         "student": lambda: Student(Scout(recipe["width"])),
-        "refiner": CompactRefiner,
+        "refiner": lambda: CompactRefiner(recipe.get("fine", False)),
     }
     if recipe["network"] not in makers:
         raise InputError(

@@ -5,8 +5,6 @@ from pathlib import Path
 
 from torch import nn
 
-from deepwl_ros.detection.model import ScoutModel
-from deepwl_ros.settings import Settings
 from deepwl_ros.training.classifier import train_classifier, train_paper
 from deepwl_ros.training.distil import train_scout
 from deepwl_ros.training.export import export
@@ -18,11 +16,14 @@ from deepwl_ros.training.refiner import train_refiner
 
 def train_guided(job: Job, scout: Path | None, unlabelled: Sequence[Path]) -> None:
     """A scout, unless one is given, and then the WLdetectNet that corrects it."""
-    if scout is None:
-        train_scout(job, [image for path in unlabelled for image in load_unlabelled(path)])
-        scout = job.output / "scout.onnx"
-        export(job.output / "scout.pt", scout)
-    train_refiner(job, ScoutModel(Settings(scout_model=str(scout), threads=1)))
+    if scout:
+        train_refiner(job, [scout] * 3)
+        return
+    train_scout(job, [image for path in unlabelled for image in load_unlabelled(path)])
+    wide, narrow = (job.output / f"{name}.onnx" for name in ("scout_wide", "scout"))
+    for model in (wide, narrow):
+        export(model.with_suffix(".pt"), model)
+    train_refiner(job, [wide, wide, narrow])
 
 
 def train_rgb_classifier(job: Job, recipe: str) -> nn.Module:

@@ -1,6 +1,8 @@
 """Training of the guided search's WLdetectNet, on the peepholes that the scout leads it to."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -12,6 +14,7 @@ from deepwl_ros.detection.imaging import Array, distance_to, resize, shore, shri
 from deepwl_ros.detection.model import ScoutModel
 from deepwl_ros.detection.peepholes import CELL, PATCH, WLpeephole, cut
 from deepwl_ros.errors import InputError
+from deepwl_ros.settings import Settings
 from deepwl_ros.sources.grain import grain
 from deepwl_ros.training.augment import random_light, random_place, random_weather
 from deepwl_ros.training.compact import CompactRefiner
@@ -24,8 +27,8 @@ from deepwl_ros.training.patches import crosses
 PEEPHOLE = WLpeephole(128, 64, 48)
 FIELD_CELLS = PATCH // CELL // 2
 NEAR = 10.0  # reference pixels: the paper's tolerance
-VIEWS, PEEPHOLES_IN_A_VIEW = 4000, 24
-STEPS, BATCH = 20_000, 64
+VIEWS, PEEPHOLES_IN_A_VIEW = 3000, 24  # in each round
+STEPS, BATCH = 48_000, 64
 # The share of misled peepholes in a batch falls from the first to the second. Misled, WLdetectNet
 # learns to read the pixels; on the scout's true evidence it then learns how far to trust them.
 MISLED_SHARE = (0.7, 0.05)
@@ -76,30 +79,37 @@ def _joined(lessons: list[list[Array]]) -> list[Array]:
     return [np.concatenate(part) for part in zip(*lessons, strict=True)]
 
 
-def _lessons(job: Job, scout: ScoutModel) -> list[Array]:
+def _lessons(job: Job, scout_path: Path, number: int) -> list[Array]:
+    scout = ScoutModel(Settings(scout_model=str(scout_path), threads=1))
     frames = load_frames(job.sites, PEEPHOLE.on_canvas(1.0))
     views = trange(job.scaled(VIEWS), desc="scouting", mininterval=2)
     lessons = _joined(
-        [_lesson(frames, scout, np.random.default_rng([job.seed, view, 4])) for view in views]
+        [_lesson(frames, scout, np.random.default_rng([job.seed, view, 4, number])) for view in views]
     )
     if len(np.unique(lessons[-1])) < 2:
         raise InputError("the scout finds no line to learn from; train it with a greater --length")
     return lessons
 
 
-def train_refiner(job: Job, scout: ScoutModel) -> None:
+def train_refiner(job: Job, scouts: Sequence[Path]) -> None:
+    """In one round for each of `scouts`, on fresh views. The last is the one that it will serve."""
     job = replace(
         job,
         observing_field=int(PEEPHOLE.observing_field),
         recognizing_field=int(PEEPHOLE.recognizing_field),
     )
-    network = job.build(CompactRefiner)
-    run = job.run("wldetectnet_guided", job.scaled(STEPS), network="refiner", **job.fields)
+    network = job.build(lambda: CompactRefiner(fine=True))
+    run = job.run("wldetectnet_guided", job.scaled(STEPS), network="refiner", fine=True, **job.fields)
     optimiser = adamw((list(network.parameters()), 4e-3))
-    *lessons, is_misled = _lessons(job, scout)
-    misled, honest = np.flatnonzero(is_misled), np.flatnonzero(~is_misled)
+    rounds: dict[int, tuple[list[Array], Array, Array]] = {}
 
     def step(index: int, rng: np.random.Generator) -> float:
+        number = index * len(scouts) // run.steps
+        if number not in rounds:
+            rounds.clear()
+            *parts, is_misled = _lessons(job, scouts[number], number)
+            rounds[number] = parts, np.flatnonzero(is_misled), np.flatnonzero(~is_misled)
+        lessons, misled, honest = rounds[number]
         share = np.interp(index, [0, run.steps], MISLED_SHARE)
         chosen = np.where(
             rng.random(BATCH) < share, rng.choice(misled, BATCH), rng.choice(honest, BATCH)

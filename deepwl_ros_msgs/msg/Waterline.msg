@@ -13,7 +13,7 @@ uint8 STATUS_OPEN_WATER=2
 uint8 STATUS_NO_WATER=3
 uint8 status
 
-# The size of the frame, in pixels.
+# The size of the frame, in pixels. 0 if no frame came in time, or it could not be decoded.
 uint32 width
 uint32 height
 

@@ -26,11 +26,11 @@ def read(path):
     return [frame.stamp_ns // 10**9 - 100 for frame in frames], " ".join(losses)
 
 
-def foreign_mcap(folder, compression, chunk_size):
+def foreign_mcap(folder, compression, chunk_size, **options):
     """The frames as the format's own library writes them."""
     source = write_bag(folder / "source", "mcap", {"/cam": IMAGES})
     with (folder / "trip.mcap").open("wb") as file:
-        writer = Writer(file, chunk_size=chunk_size, compression=compression)
+        writer = Writer(file, chunk_size=chunk_size, compression=compression, **options)
         writer.start("ros2")
         channel = writer.register_channel(
             "/cam", "cdr", writer.register_schema("sensor_msgs/msg/Image", "", b"")
@@ -93,7 +93,7 @@ def test_whole_frames_inside_a_cut_chunk_are_kept(tmp_path, compression):
 
 
 def test_zeros_after_the_cut_never_become_part_of_a_frame(tmp_path):
-    path = foreign_mcap(tmp_path, CompressionType.NONE, 1)
+    path = foreign_mcap(tmp_path, CompressionType.NONE, 1, enable_crcs=False)
     cut(path, 0.7, zeros=10**6)
     assert read(path)[0] == [0, 1, 2, 3, 4]
 

@@ -47,13 +47,11 @@ def test_the_shipped_scout_survives_the_round_trip_through_torch(tmp_path):
 def test_checkpoints_with_the_first_releases_recipes_still_export_and_run(tmp_path):
     wide = exported(tmp_path / "scout", Scout(), network="scout")
     fields = {"observing_field": 128, "recognizing_field": 64}
-    refiner = exported(tmp_path / "refiner", CompactRefiner(), network="refiner", **fields)
-    assert sum(each.numel() for each in CompactRefiner().parameters()) == FIRST_REFINER_WEIGHTS
+    refiner = exported(tmp_path / "refiner", CompactRefiner(fine=False), network="refiner", **fields)
+    shapes = CompactRefiner(fine=False).state_dict().values()
+    assert (len(shapes), sum(each.numel() for each in shapes)) == (53, 109_618), "as stored"
     assert Detector(detect_model=refiner).detect(camera_frames()[-1]).peepholes.size
     assert read_scout(ScoutModel(Settings(scout_model=wide)))
-
-
-FIRST_REFINER_WEIGHTS = 0
 
 
 def test_pruning_narrows_the_scout_and_keeps_what_it_says():
