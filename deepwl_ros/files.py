@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -18,11 +18,7 @@ def replacing(path: Path) -> Iterator[Path]:
     target = path.resolve()
     # The suffix stays, because encoders choose their format by it.
     draft = target.with_name(f".{target.stem}.{os.getpid()}{path.suffix}")
-    try:
-        draft.parent.mkdir(parents=True, exist_ok=True)
-        draft.touch()
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}; choose another place") from error
+    _create(draft.touch, draft, path)
     try:
         yield draft
         draft.replace(target)
@@ -37,15 +33,20 @@ def new_folder(path: Path) -> Iterator[Path]:
         raise InputError(f"{path} exists, and is never overwritten; name a new folder")
     target = path.resolve()
     draft = target.with_name(f".{target.name}.{os.getpid()}")
-    try:
-        draft.mkdir(parents=True)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}; choose another place") from error
+    _create(draft.mkdir, draft, path)
     try:
         yield draft
         draft.rename(target)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+
+
+def _create(make: Callable[[], None], draft: Path, path: Path) -> None:
+    try:
+        draft.parent.mkdir(parents=True, exist_ok=True)
+        make()
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}; choose another place") from error
 
 
 def refuse_overwriting(source: Path | None, *outputs: Path | None) -> None:

@@ -1,4 +1,3 @@
-import shutil
 from pathlib import Path
 from typing import Any
 
@@ -49,16 +48,17 @@ def adapt(
     from deepwl_ros.evaluation.trial import run_trial, site_recording
     from deepwl_ros.labels.sites import find_sites
     from deepwl_ros.outputs.tables import table
-    from deepwl_ros.training.adapt import adapt_scout, hold_out, refuse_shared_frames
+    from deepwl_ros.training import adapt as tuning
     from deepwl_ros.training.job import Job
 
     settings, sites = chosen_settings(options), find_sites(data, labels, water)
-    learning, checking = (sites, find_sites(check, water=water)) if check else hold_out(sites)
-    refuse_shared_frames(learning, checking)
+    learning, checking = (
+        (sites, find_sites(check, water=water)) if check else tuning.hold_out(sites)
+    )
+    tuning.refuse_shared_frames(learning, checking)
     start = Detector(settings)
     with new_folder(output) as folder:
-        adapt_scout(Job(learning, folder, length=length, seed=seed, device=device), start.scout)
-        shutil.copyfile(start.model.path, folder / "wldetectnet_guided.onnx")
+        tuning.adapt(Job(learning, folder, length=length, seed=seed, device=device), start)
         running = [
             contenders.detecting("before", settings),
             contenders.detecting("after", contenders.models_in(folder, settings)),
@@ -73,4 +73,8 @@ def adapt(
     )
     if after < before:
         raise Shortfall(f"the new model in {output} is worse: {change}; keep the old one")
-    click.echo(f"{change}. Set scout_model to {output / 'scout.onnx'}; see report.html beside it.")
+    click.echo(
+        f"{change}. See {output / 'report.html'}. To use the new model, set both:\n"
+        f"  scout_model: {output.resolve() / 'scout.onnx'}\n"
+        f"  detect_model: {output.resolve() / 'wldetectnet_guided.onnx'}"
+    )

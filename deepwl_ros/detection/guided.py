@@ -12,6 +12,9 @@ from deepwl_ros.detection.tracking import WaterMap
 
 SHORTEST_LINE = 32.0  # reference pixels
 SURE_LOGIT = 6.0  # evidence stops here, so that WLdetectNet can always overrule it
+# Both were chosen on val. The two networks err apart, so a blend beats WLdetectNet's word alone.
+CORRECTION_SHARE = 0.7
+CAUTION = 0.2  # logits against water: a bank drawn too near is the safer mistake
 SMOOTHING_CELLS = 9
 FAINT_VOTE = 1e-3
 
@@ -65,7 +68,7 @@ def refine(
 def unrefined(evidence: Array) -> WaterMap:
     """The scout's map unchecked. Its trust is how sharply its opinion turns."""
     turn = cv2.morphologyEx(evidence, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))
-    return WaterMap(evidence, np.tanh(turn / 4))
+    return WaterMap(evidence - CAUTION, np.tanh(turn / 4))
 
 
 def trace_lines(
@@ -92,13 +95,17 @@ def _blend(evidence: Array, cells: Array, verdicts: Verdicts, side: int) -> Wate
     trust = verdicts.crossing[:, None, None] * (
         np.ones_like(tent) if verdicts.nearness is None else verdicts.nearness
     )
-    water = cut(evidence, cells, side) if verdicts.water is None else verdicts.water
-    said = np.stack([water * tent, trust * tent, np.broadcast_to(tent, water.shape)], axis=1)
-    # A faint vote for the scout's own map, with no confidence, fills what no field covers.
+    change = (
+        np.zeros_like(trust)
+        if verdicts.water is None
+        else verdicts.water - cut(evidence, cells, side)
+    )
+    said = np.stack([change * tent, trust * tent, np.broadcast_to(tent, trust.shape)], axis=1)
     votes = np.zeros((3, evidence.shape[0] + side, evidence.shape[1] + side), np.float32)
     for (x, y), vote in zip(cells.tolist(), said, strict=True):
         votes[:, y : y + side, x : x + side] += vote
     half = side // 2
-    water, trust, weight = votes[:, half:-half, half:-half]
+    change, trust, weight = votes[:, half:-half, half:-half]
+    # Where no field reaches, the scout's map stands, with no trust.
     weight += FAINT_VOTE
-    return WaterMap((water + FAINT_VOTE * evidence) / weight, trust / weight)
+    return WaterMap(evidence - CAUTION + CORRECTION_SHARE * change / weight, trust / weight)

@@ -36,7 +36,7 @@ def resize(image: Array, size: tuple[int, int]) -> Array:
     """Resize with little aliasing. INTER_AREA is fast only when it halves, so it only halves."""
     if size_of(image) == size:
         return image
-    if image.shape[1] < 2.25 * size[0] and image.shape[0] < 2.25 * size[1]:
+    if image.shape[1] < 2.6 * size[0] and image.shape[0] < 2.6 * size[1]:
         return cv2.resize(image, size, interpolation=cv2.INTER_LINEAR)
     double = cv2.resize(image, (2 * size[0], 2 * size[1]), interpolation=cv2.INTER_LINEAR)
     return cv2.resize(double, size, interpolation=cv2.INTER_AREA)

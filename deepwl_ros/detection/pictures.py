@@ -13,7 +13,9 @@ MOST_GREY = 0.05  # share of a mask
 
 def decode_picture(data: Array, flags: int = cv2.IMREAD_COLOR) -> Array:
     try:
-        image = cv2.imdecode(data, flags) if data.size and not _is_cut_jpeg(data.tobytes()) else None
+        image = (
+            cv2.imdecode(data, flags) if data.size and not _is_cut_jpeg(data.tobytes()) else None
+        )
     except cv2.error as error:
         raise InputError("the picture is larger than 8K") from error
     if image is None:

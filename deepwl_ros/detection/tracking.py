@@ -16,7 +16,8 @@ LONGEST_GAP = 0.75  # seconds
 MEMORY = 0.75  # the share of the last map in the next
 # In cells of the map, which are 4 reference pixels wide with the shipped model.
 WOBBLE = 4  # how far from the last line a new one is still the same line
-REACH = 24  # how far a new thing may move between the two frames that confirm it
+# How far a new thing may move between the two frames that confirm it: a frame's width a second.
+SPEED, LEAST_REACH = 360, 24
 MOST_DOUBTS = 1000
 
 
@@ -70,7 +71,8 @@ class Tracker:
         surprises = surprises.view(np.uint8)
         memory = np.full_like(before, MEMORY)
         if surprises.any():
-            confirmed = surprises & _grown(last.surprises, REACH)
+            reach = max(LEAST_REACH, round(SPEED * (time - last.time)))
+            confirmed = surprises & _grown(last.surprises, reach)
             memory[_grown(surprises, WOBBLE + 2) > 0] = 1
             memory[_grown(confirmed, WOBBLE + 2) > 0] = 0
         steady = WaterMap(

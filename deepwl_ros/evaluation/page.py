@@ -68,7 +68,7 @@ def _outcome(outcome: Outcome, contenders: list[str]) -> str:
         f'<figure><img alt="{escape(exhibit.frame)}" '
         f'src="data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}">'
         f"<figcaption>{escape(f'{exhibit.frame}, {name}: {caption}')}</figcaption></figure>"
-        for exhibit in outcome.worst
+        for exhibit in outcome.gallery.worst
         for name, (caption, jpeg) in zip(contenders, exhibit.views, strict=True)
     )
     return (

@@ -1,27 +1,21 @@
-"""Runs one or two contenders over sites or a recording, and keeps the frames they did worst on."""
+"""Runs one or two contenders over sites or a recording."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import cv2
 from tqdm import tqdm
 
-from deepwl_ros.detection.imaging import Array
-from deepwl_ros.detection.result import Status, Waterline
 from deepwl_ros.errors import InputError
 from deepwl_ros.evaluation.assessment import Assessment, Figures, overall
 from deepwl_ros.evaluation.contenders import Contender
+from deepwl_ros.evaluation.gallery import Attempt, Gallery
 from deepwl_ros.evaluation.metrics import Truth
 from deepwl_ros.labels.label import Label
 from deepwl_ros.labels.reader import MASK_FOLDERS, label_places, read_labels
 from deepwl_ros.labels.sites import Site, find_sites, site_folders
-from deepwl_ros.outputs.overlay import draw_comparison
 from deepwl_ros.sources.detected import read_ahead
 from deepwl_ros.sources.frame import STILLS_PER_SECOND, Frame
-
-WORST_SHOWN = 6
-APART = 2.0  # seconds: neighbouring frames of a video show one and the same mistake
 
 
 @dataclass(frozen=True)
@@ -31,21 +25,13 @@ class Recording:
     labels: dict[str, Label]
 
 
-@dataclass(frozen=True)
-class Exhibit:
-    badness: float
-    frame: str
-    time: float
-    views: list[tuple[str, bytes]]  # a caption and a JPEG for each contender
-
-
 @dataclass
 class Outcome:
     name: str
     assessments: list[Assessment]  # one for each contender
     topic: str = ""
     is_stills: bool = False
-    worst: list[Exhibit] = field(default_factory=list)
+    gallery: Gallery = field(default_factory=Gallery)
 
 
 @dataclass(frozen=True)
@@ -119,18 +105,18 @@ def _assess(
         label = recording.labels.get(Path(frame.name).stem)
         truth = Truth(label.water_for(frame.image)) if label and frame.image is not None else None
         labelled += bool(truth)
-        found: list[Waterline | None] = []
+        attempts: list[Attempt] = []
         for contender, answer, assessment in zip(
             contenders, answers, outcome.assessments, strict=True
         ):
             answered, waterline = answer(frame)
-            found.append(waterline)
             if waterline:
                 assessment.add(answered, waterline, truth)
             else:
                 assessment.add_unanswered(bool(truth) and contender.silence_scores_zero)
-        if pictures and frame.image is not None and (truth or not recording.labels):
-            _exhibit(outcome, frame, frame.image, found, truth)
+            attempts.append((waterline, assessment.scores[-1].f1 if waterline and truth else None))
+        if pictures and (truth or not recording.labels):
+            outcome.gallery.offer(frame, attempts, truth.water if truth else None)
     if recording.labels and not labelled:
         raise InputError(
             f"the labels name no frame of {recording.name}; its frames are called 000000, 000001..."
@@ -139,41 +125,3 @@ def _assess(
         if not assessment.figures()["frames"]:
             raise InputError(f"{contender.name} names no frame of {recording.name}")
     return outcome
-
-
-def _exhibit(
-    outcome: Outcome, frame: Frame, image: Array, found: list[Waterline | None], truth: Truth | None
-) -> None:
-    marks = [
-        None if not waterline else assessment.scores[-1].f1 if truth else _sureness(waterline)
-        for waterline, assessment in zip(found, outcome.assessments, strict=True)
-    ]
-    badness = 1 - min((mark for mark in marks if mark is not None), default=1.0)
-    worst = outcome.worst
-    near = [each for each in worst if not frame.is_still and abs(each.time - frame.time) < APART]
-    rivals = near or worst[WORST_SHOWN - 1 :]
-    if not any(found) or any(each.badness >= badness for each in rivals):
-        return
-    views = [
-        (
-            f"{waterline.status.value}, {'F1' if truth else 'confidence'} {mark:.2f}"
-            if waterline
-            else "no result",
-            cv2.imencode(
-                ".jpg",
-                draw_comparison(image, waterline, truth.water if truth else None),
-                [cv2.IMWRITE_JPEG_QUALITY, 85],
-            )[1].tobytes(),
-        )
-        for waterline, mark in zip(found, marks, strict=True)
-    ]
-    kept = [each for each in worst if each not in rivals]
-    worst[:] = sorted(
-        [*kept, Exhibit(badness, frame.name, frame.time, views)], key=lambda each: -each.badness
-    )
-
-
-def _sureness(waterline: Waterline) -> float:
-    if waterline.status is Status.LINE_FOUND:
-        return waterline.confidence
-    return float(waterline.status is not Status.UNUSABLE)

@@ -34,7 +34,7 @@ def read_coco(path: Path, content: Any) -> list[shapes.Drawing]:
 def _cover(annotation: dict[str, Any], size: shapes.Size) -> Array:
     outline = annotation.get("segmentation")
     if not outline:
-        left, top, width, height = annotation["bbox"]
+        left, top, width, height = map(float, annotation["bbox"])
         return shapes.box([(left, top), (left + width, top + height)], size)
     if isinstance(outline, list):
         return np.asarray(np.any([shapes.polygon(part, size) for part in outline], axis=0))

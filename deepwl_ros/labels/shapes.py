@@ -44,7 +44,15 @@ def reading(path: Path | str, kind: str) -> Iterator[None]:
         raise InputError(f"{path} is not UTF-8; save it as UTF-8") from error
     except KeyError as error:
         raise InputError(f"{path} is not whole {kind}: it lacks {error}") from error
-    except (ValueError, SyntaxError, TypeError, LookupError, AttributeError, OSError) as error:
+    except (
+        ValueError,
+        OverflowError,
+        SyntaxError,
+        TypeError,
+        LookupError,
+        AttributeError,
+        OSError,
+    ) as error:
         raise InputError(f"{path} is not whole {kind}: {error}") from error
 
 
@@ -82,7 +90,9 @@ def paint(drawings: list[Drawing], water: str | None, where: Path) -> list[Label
     wanted = _plain(water or "water")
     names = sorted({_plain(shape.name) for each in drawings for shape in each.shapes})
     if wanted not in names:
-        hint = f"give --water one of {', '.join(names)}" if names else "outline the water"
+        hint = (
+            f"give --water one of {', '.join(map(repr, names))}" if names else "outline the water"
+        )
         raise InputError(f"nothing in {where} is labelled {wanted}; {hint}")
     for near in get_close_matches(wanted, [name for name in names if name != wanted], cutoff=0.8):
         raise InputError(f"{where} has both {wanted!r} and {near!r}; merge them, or rename one")

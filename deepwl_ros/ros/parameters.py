@@ -66,9 +66,11 @@ def follow_changes(node: Node, settings: Settings, apply: Callable[[Settings], N
 
 
 def _refuse_misaddressed_file(node: Node, arguments: list[str], names: list[str]) -> None:
-    """ROS passes over a file that is headed with another node's name, and says nothing."""
+    """ROS passes over a file that is empty or has another node's name, and says nothing."""
     for path in (value for flag, value in pairwise(arguments) if flag == "--params-file"):
         text = Path(path).read_text(encoding="utf-8-sig", errors="replace")
+        if not text.strip():
+            raise InputError(f"{path} is empty; start from a copy of config/waterline.yaml")
         keys = re.findall(r"^\s*([^\s#:]+)\s*:", text, re.MULTILINE)
         if set(keys) & set(names) and any(re.search("waterline|deepwl", key) for key in keys):
             raise InputError(

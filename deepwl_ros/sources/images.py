@@ -38,4 +38,7 @@ def holds_outlines(path: Path) -> bool:
     """Whether a JSON or XML file beside the pictures labels them, or is something else."""
     # Dropping the zero bytes makes the words show in UTF-16 too.
     content = path.read_bytes().replace(b"\0", b"")
-    return any(word in content for word in (b'"shapes"', b'"annotations"', b"<annotations"))
+    # An empty file may be labels that failed to save, which must not pass for no labels.
+    return not content or any(
+        word in content for word in (b'"shapes"', b'"annotations"', b"<annotations")
+    )

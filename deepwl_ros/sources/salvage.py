@@ -87,7 +87,9 @@ def _unpack(chunk: Chunk, whole: bool) -> bytes:
 def _from_sqlite(path: Path, report: Report) -> Iterator[Record]:
     # The newest messages of an unclosed file may be in its write-ahead log.
     mode = "mode=ro" if has_log(path) else "immutable=1"
-    with closing(sqlite3.connect(f"{path.resolve().as_uri()}?{mode}", uri=True)) as database:
+    with closing(
+        sqlite3.connect(f"{path.resolve().as_uri()}?{mode}", uri=True, check_same_thread=False)
+    ) as database:
         try:
             # Without this, SQLite refuses all of a file that is shorter than its header says.
             database.execute("PRAGMA writable_schema = ON")

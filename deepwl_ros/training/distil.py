@@ -14,13 +14,16 @@ from deepwl_ros.training.job import Job
 from deepwl_ros.training.layers import double
 from deepwl_ros.training.loop import descend, fit, schedule
 from deepwl_ros.training.pruning import prune
-from deepwl_ros.training.scout import Scout
+from deepwl_ros.training.scout import INPUT_SIZE, Scout
 from deepwl_ros.training.scouting import scout_optimiser, train_wide_scout
 from deepwl_ros.training.teacher import label, train_teacher
 from deepwl_ros.training.views import Variety, draw_views, water_loss
 
 WIDTH = 0.4
-STEPS, BATCH = 8000, 12
+# A waterline runs across the frame, so rows place it and columns hardly do. The scout recovers from
+# pruning at the cheaper size, and then gets used to the tall one.
+TALL_SIZE = (320, 384)
+STEPS, TALL_STEPS, BATCH = 8000, 3000, 12
 PRUNING_BATCHES = 24
 FEATURE_WEIGHT = 0.25
 UNLABELLED_SHARE = 0.04
@@ -43,11 +46,13 @@ class Student(nn.Module):
 
 
 def train_scout(job: Job, unlabelled: Sequence[Array]) -> None:
+    flat_steps, tall_steps = job.scaled(STEPS), job.scaled(TALL_STEPS)
     run = job.run(
         "scout",
-        job.scaled(STEPS),
+        flat_steps + tall_steps,
         network="student",
         width=WIDTH,
+        input_size=TALL_SIZE,
         batch_size=BATCH,
         unlabelled=len(unlabelled),
     )
@@ -71,12 +76,16 @@ def train_scout(job: Job, unlabelled: Sequence[Array]) -> None:
     optimiser = scout_optimiser(student.scout, 0.7, student.guess)
 
     def step(index: int, rng: np.random.Generator) -> float:
-        early = index < 0.6 * run.steps
-        variety = Variety(band=early, strips=0.25 * early, floats=0.25, weather=0.12)
+        if index < flat_steps:
+            size, early = INPUT_SIZE, index < 0.6 * flat_steps
+            schedule(optimiser, index, flat_steps)
+        else:
+            size, early = TALL_SIZE, index - flat_steps < 0.5 * tall_steps
+            schedule(optimiser, index - flat_steps, tall_steps, pace=0.5)
+        variety = Variety(size, band=early, strips=0.25 * early, floats=0.25, weather=0.12)
         images, masks, targets = draw_views(frames, BATCH, variety, rng, features)
         logits, guess = student(job.tensor(images))
         unlikeness = functional.mse_loss(guess, job.tensor(targets).permute(0, 3, 1, 2))
-        schedule(optimiser, index, run.steps)
         return descend(optimiser, water_loss(logits, masks) + FEATURE_WEIGHT * unlikeness)
 
     fit(run, student, [optimiser], step)

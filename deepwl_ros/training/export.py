@@ -29,10 +29,10 @@ from deepwl_ros.training.scout import INPUT_SIZE, Scout
 OPSET, IR_VERSION = 17, 8
 LARGEST_DIFFERENCE = 2e-3
 # Threshold, stride as a share of r, and the most peepholes in a batch.
-DEFAULTS = {"refiner": (0.3, 0.375, 64), "compact": (0.6, 1 / 6, 64), "table1": (0.5, 0.25, 4)}
+DEFAULTS = {"refiner": (0.5, 0.375, 64), "compact": (0.6, 1 / 6, 64), "table1": (0.5, 0.25, 4)}
 
 
-class _Verdicts(nn.Module):
+class AsVerdicts(nn.Module):
     """A WLdetectNet whose outputs are those of `detection.model.Verdicts`."""
 
     def __init__(self, network: nn.Module) -> None:
@@ -83,6 +83,11 @@ def probe(count: int, size: tuple[int, int]) -> Array:
     return np.stack([cv2.resize(picture, size) for picture in coarse])
 
 
+def probe_peepholes(evidence: bool) -> dict[str, Array]:
+    logits = probe(3, (PATCH // CELL, PATCH // CELL))[..., 0] / np.float32(25) - 5
+    return {"pixels": probe(3, (PATCH, PATCH)), **({"evidence": logits} if evidence else {})}
+
+
 def _restore(checkpoint: Path, saved: dict[str, Any]) -> nn.Module:
     """The part of a checkpoint that a search runs."""
     recipe = saved["recipe"]
@@ -117,16 +122,13 @@ def export(
         "steps_done": len(saved["losses"]),
     }
     if isinstance(network, Scout):
-        inputs, outputs = {"pixels": probe(1, INPUT_SIZE)}, ["water"]
-        metadata |= {"kind": "scout", "input_size": INPUT_SIZE}
+        size = recipe.get("input_size", INPUT_SIZE)
+        inputs, outputs = {"pixels": probe(1, size)}, ["water"]
+        metadata |= {"kind": "scout", "input_size": size}
     else:
-        network = _Verdicts(network)
-        inputs, outputs = {"pixels": probe(3, (PATCH, PATCH))}, ["crossing"]
-        if kind == "refiner":
-            inputs["evidence"] = (
-                probe(3, (PATCH // CELL, PATCH // CELL))[..., 0] / np.float32(25) - 5
-            )
-            outputs += ["water", "nearness"]
+        network = AsVerdicts(network)
+        inputs = probe_peepholes(evidence=kind == "refiner")
+        outputs = ["crossing", "water", "nearness"] if kind == "refiner" else ["crossing"]
         usual_threshold, stride_share, batch_limit = DEFAULTS[kind]
         metadata |= {
             "kind": "WLdetectNet",

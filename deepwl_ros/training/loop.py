@@ -109,8 +109,8 @@ def descend(optimiser: torch.optim.Optimizer, loss: torch.Tensor) -> float:
     return loss.item()
 
 
-def schedule(optimiser: torch.optim.Optimizer, index: int, steps: int) -> None:
+def schedule(optimiser: torch.optim.Optimizer, index: int, steps: int, pace: float = 1.0) -> None:
     """Warm up, then decay linearly to nothing, which does the work of averaging the weights."""
     warm_up = min(WARM_UP_STEPS, steps / 10)
     for group in optimiser.param_groups:
-        group["lr"] = group["peak"] * min(1.0, (index + 1) / warm_up) * (1 - index / steps)
+        group["lr"] = pace * group["peak"] * min(1.0, (index + 1) / warm_up) * (1 - index / steps)

@@ -1,64 +1,87 @@
-"""An exported scout as a torch network again, so that the shipped file can be trained further."""
+"""Exported networks as torch networks again, so that the shipped files can be trained further.
+
+Export folds each norm into its convolution. The norms therefore come back as fixed scales, and a
+network that was read back must stay in eval mode.
+"""
+
+from pathlib import Path
 
 import onnx
 import torch
 from onnx.numpy_helper import to_array
 from torch import nn
 
-from deepwl_ros.detection.model import ScoutModel
+from deepwl_ros.detection.imaging import Array
+from deepwl_ros.detection.model import ScoutModel, WLdetectNetModel
 from deepwl_ros.errors import InputError
-from deepwl_ros.training.export import LARGEST_DIFFERENCE, difference, probe
-from deepwl_ros.training.scout import INPUT_SIZE, Scout
+from deepwl_ros.training.compact import CompactRefiner
+from deepwl_ros.training.export import (
+    LARGEST_DIFFERENCE,
+    AsVerdicts,
+    difference,
+    probe,
+    probe_peepholes,
+)
+from deepwl_ros.training.scout import Scout
+
+Layer = nn.Conv2d | nn.Linear
 
 
-@torch.no_grad()
 def read_scout(model: ScoutModel) -> Scout:
-    """Export folds each norm into its convolution, so the norms come back as fixed scales, and
-    the network must stay in eval mode."""
-    scout = Scout(model.metadata.get("recipe", {}).get("width", 1.0)).eval()
-    graph = onnx.load(model.path).graph
-    stored = {each.name: torch.from_numpy(to_array(each).copy()) for each in graph.initializer}
-    stored |= {
-        node.output[0]: stored[node.input[0]]
-        for node in graph.node
-        if node.op_type == "Identity" and node.input[0] in stored
-    }
-    inputs = {"pixels": probe(1, INPUT_SIZE)}
-    refusal = InputError(f"{model.path} is not a scout as `deepwl export` writes it")
-    convolutions = (node for node in graph.node if node.op_type == "Conv")
-    try:
-        for (layer, norm), node in zip(_as_run(scout, inputs["pixels"]), convolutions, strict=True):
-            weight, bias = (stored[name] for name in node.input[1:])
-            # Filters of equal length learn at one pace, whatever scale was folded into them.
-            length = (
-                weight.flatten(1).norm(dim=1).clamp(1e-3, 100) if norm else torch.ones_like(bias)
-            )
-            layer.weight.copy_(weight / length[:, None, None, None])
-            (norm or layer).get_parameter("bias").copy_(bias)
-            if norm:
-                norm.reset_running_stats()
-                norm.weight.fill_(1)
-                norm.get_buffer("running_var").copy_(length**-2 - norm.eps)
-    except (ValueError, KeyError, RuntimeError) as error:
-        raise refusal from error
-    if not difference(model.path.read_bytes(), scout, inputs) <= LARGEST_DIFFERENCE:
-        raise refusal
+    scout = Scout(model.metadata.get("recipe", {}).get("width", 1.0))
+    _fill(scout, model.path, {"pixels": probe(1, model.input_size)})
     return scout
 
 
-def _as_run(scout: Scout, pixels: object) -> list[tuple[nn.Conv2d, nn.BatchNorm2d | None]]:
-    """Each convolution with its norm, in the order of running, which is the order in the file."""
+def read_refiner(model: WLdetectNetModel) -> CompactRefiner:
+    refiner = CompactRefiner(model.metadata.get("recipe", {}).get("fine", False))
+    _fill(AsVerdicts(refiner), model.path, probe_peepholes(evidence=True))
+    return refiner
+
+
+@torch.no_grad()
+def _fill(network: nn.Module, path: Path, inputs: dict[str, Array]) -> None:
+    graph = onnx.load(path).graph
+    stored = {each.name: torch.from_numpy(to_array(each).copy()) for each in graph.initializer}
+    for node in graph.node:
+        # Export stores equal tensors once.
+        if node.op_type == "Identity" and node.input[0] in stored:
+            stored[node.output[0]] = stored[node.input[0]]
+    refusal = InputError(f"{path} is not a guided model as `deepwl export` writes it")
+    nodes = (node for node in graph.node if node.op_type in ("Conv", "Gemm"))
+    try:
+        for (layer, norm), node in zip(_as_run(network.eval(), inputs), nodes, strict=True):
+            weight, *bias = (stored[name] for name in node.input[1:])
+            if norm:
+                # Filters of equal length learn at one pace, whatever scale was folded into them.
+                length = weight.flatten(1).norm(dim=1).clamp(1e-3, 100)
+                weight = weight / length[:, None, None, None]
+                norm.reset_parameters()
+                norm.get_buffer("running_var").copy_(length**-2 - norm.eps)
+            layer.weight.copy_(weight)
+            if bias:
+                (norm or layer).get_parameter("bias").copy_(bias[0])
+    except (ValueError, KeyError, RuntimeError, AttributeError) as error:
+        raise refusal from error
+    if not difference(path.read_bytes(), network, inputs) <= LARGEST_DIFFERENCE:
+        raise refusal
+
+
+def _as_run(
+    network: nn.Module, inputs: dict[str, Array]
+) -> list[tuple[Layer, nn.BatchNorm2d | None]]:
+    """Each layer with its norm, in the order of running, which is the order in the file."""
     layers: list[nn.Module] = []
     hooks = [
         layer.register_forward_pre_hook(lambda ran, _: layers.append(ran))
-        for layer in scout.modules()
-        if isinstance(layer, nn.Conv2d | nn.BatchNorm2d)
+        for layer in network.modules()
+        if isinstance(layer, Layer | nn.BatchNorm2d)
     ]
-    scout(torch.as_tensor(pixels))
+    network(*map(torch.from_numpy, inputs.values()))
     for hook in hooks:
         hook.remove()
     return [
         (layer, after if isinstance(after, nn.BatchNorm2d) else None)
         for layer, after in zip(layers, [*layers[1:], None], strict=True)
-        if isinstance(layer, nn.Conv2d)
+        if isinstance(layer, Layer)
     ]

@@ -1,7 +1,7 @@
 """Training of the guided search's WLdetectNet, on the peepholes that the scout leads it to."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
@@ -21,18 +21,25 @@ from deepwl_ros.training.compact import CompactRefiner
 from deepwl_ros.training.floats import add_floats
 from deepwl_ros.training.frames import TrainingFrames, load_frames
 from deepwl_ros.training.job import Job
-from deepwl_ros.training.loop import adamw, descend, fit, schedule
+from deepwl_ros.training.loop import Run, adamw, descend, fit, schedule
 from deepwl_ros.training.patches import crosses
 
 PEEPHOLE = WLpeephole(128, 64, 48)
 FIELD_CELLS = PATCH // CELL // 2
 NEAR = 10.0  # reference pixels: the paper's tolerance
-VIEWS, PEEPHOLES_IN_A_VIEW = 3000, 24  # in each round
+PEEPHOLES_IN_A_VIEW = 24
 STEPS, BATCH = 48_000, 64
-# The share of misled peepholes in a batch falls from the first to the second. Misled, WLdetectNet
-# learns to read the pixels; on the scout's true evidence it then learns how far to trust them.
-MISLED_SHARE = (0.7, 0.05)
 SHIFT = 13.0  # the standard deviation of a misplaced line, in reference pixels
+
+
+@dataclass(frozen=True)
+class Course:
+    views: int = 3000  # in each round
+    rate: float = 4e-3
+    # The share of misled peepholes falls from the first to the second. Misled, WLdetectNet learns
+    # to read the pixels; on the scout's true evidence it then learns how far to trust them.
+    misled: tuple[float, float] = (0.7, 0.05)
+    fixed_norms: bool = False
 
 
 def _mislead(evidence: Array, rng: np.random.Generator) -> Array:
@@ -79,12 +86,15 @@ def _joined(lessons: list[list[Array]]) -> list[Array]:
     return [np.concatenate(part) for part in zip(*lessons, strict=True)]
 
 
-def _lessons(job: Job, scout_path: Path, number: int) -> list[Array]:
+def _lessons(job: Job, scout_path: Path, number: int, count: int) -> list[Array]:
     scout = ScoutModel(Settings(scout_model=str(scout_path), threads=1))
     frames = load_frames(job.sites, PEEPHOLE.on_canvas(1.0))
-    views = trange(job.scaled(VIEWS), desc="scouting", mininterval=2)
+    views = trange(job.scaled(count), desc="scouting", mininterval=2)
     lessons = _joined(
-        [_lesson(frames, scout, np.random.default_rng([job.seed, view, 4, number])) for view in views]
+        [
+            _lesson(frames, scout, np.random.default_rng([job.seed, view, 4, number]))
+            for view in views
+        ]
     )
     if len(np.unique(lessons[-1])) < 2:
         raise InputError("the scout finds no line to learn from; train it with a greater --length")
@@ -93,24 +103,29 @@ def _lessons(job: Job, scout_path: Path, number: int) -> list[Array]:
 
 def train_refiner(job: Job, scouts: Sequence[Path]) -> None:
     """In one round for each of `scouts`, on fresh views. The last is the one that it will serve."""
-    job = replace(
-        job,
-        observing_field=int(PEEPHOLE.observing_field),
-        recognizing_field=int(PEEPHOLE.recognizing_field),
-    )
-    network = job.build(lambda: CompactRefiner(fine=True))
-    run = job.run("wldetectnet_guided", job.scaled(STEPS), network="refiner", fine=True, **job.fields)
-    optimiser = adamw((list(network.parameters()), 4e-3))
+    fields = {
+        "observing_field": int(PEEPHOLE.observing_field),
+        "recognizing_field": int(PEEPHOLE.recognizing_field),
+    }
+    run = job.run("wldetectnet_guided", job.scaled(STEPS), network="refiner", fine=True, **fields)
+    teach_refiner(job, run, job.build(lambda: CompactRefiner(fine=True)), scouts, Course())
+
+
+def teach_refiner(
+    job: Job, run: Run, network: CompactRefiner, scouts: Sequence[Path], course: Course
+) -> None:
+    optimiser = adamw((list(network.parameters()), course.rate))
     rounds: dict[int, tuple[list[Array], Array, Array]] = {}
 
     def step(index: int, rng: np.random.Generator) -> float:
         number = index * len(scouts) // run.steps
         if number not in rounds:
             rounds.clear()
-            *parts, is_misled = _lessons(job, scouts[number], number)
+            *parts, is_misled = _lessons(job, scouts[number], number, course.views)
             rounds[number] = parts, np.flatnonzero(is_misled), np.flatnonzero(~is_misled)
         lessons, misled, honest = rounds[number]
-        share = np.interp(index, [0, run.steps], MISLED_SHARE)
+        network.train(not course.fixed_norms)
+        share = np.interp(index, [0, run.steps], course.misled)
         chosen = np.where(
             rng.random(BATCH) < share, rng.choice(misled, BATCH), rng.choice(honest, BATCH)
         )

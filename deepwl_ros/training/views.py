@@ -17,7 +17,7 @@ from deepwl_ros.training.frames import TrainingFrames
 from deepwl_ros.training.layers import double
 from deepwl_ros.training.scout import INPUT_SIZE
 
-BAND_ROWS = 160
+BAND_SHARE = 5 / 8  # of a view's rows
 FEATURE_STRIDE = 16
 NEAR_LINE_WEIGHT = 9.0
 
@@ -26,6 +26,7 @@ NEAR_LINE_WEIGHT = 9.0
 class Variety:
     """How views differ from their frames. Shares are of the views."""
 
+    size: tuple[int, int] = INPUT_SIZE
     # Only the rows about the line: 60% more frames in the same time.
     band: bool = False
     # A strip of another frame stops a network from knowing a bank by its site.
@@ -46,23 +47,24 @@ def draw_views(
     for index in frames.choose(count, rng):
         place = random_place(frames.masks[index], rng)
         image, mask = (
-            place.view(each[index], INPUT_SIZE) for each in (frames.images, frames.masks)
+            place.view(each[index], variety.size) for each in (frames.images, frames.masks)
         )
         if rng.random() < variety.floats:
             add_floats(image, mask, rng)
         view = [random_weather(random_light(image, rng), mask, variety.weather, rng), mask]
         if features:
-            size = (INPUT_SIZE[0] // FEATURE_STRIDE, INPUT_SIZE[1] // FEATURE_STRIDE)
+            size = (variety.size[0] // FEATURE_STRIDE, variety.size[1] // FEATURE_STRIDE)
             view.append(view_features(features[index], place.normalised(frames.masks[index]), size))
         if variety.band:
-            top = _band_top(mask, rng)
-            view = [part[_span(top, top + BAND_ROWS, len(part) / len(mask))] for part in view]
+            rows = 32 * int(BAND_SHARE * len(mask) / 32)
+            top = _band_top(mask, rows, rng)
+            view = [part[_span(top, top + rows, len(part) / len(mask))] for part in view]
         views.append(view)
     batch = [np.stack(part) for part in zip(*views, strict=True)]
     for index in np.flatnonzero(rng.random(count) < variety.strips):
-        cut = FEATURE_STRIDE * int(rng.uniform(0.25, 0.75) * INPUT_SIZE[0] / FEATURE_STRIDE)
+        cut = FEATURE_STRIDE * int(rng.uniform(0.25, 0.75) * variety.size[0] / FEATURE_STRIDE)
         for part, other in zip(batch, views[index - 1], strict=True):
-            columns = _span(0, cut, other.shape[1] / INPUT_SIZE[0])
+            columns = _span(0, cut, other.shape[1] / variety.size[0])
             part[index, :, columns] = other[:, columns]
     return batch
 
@@ -71,10 +73,10 @@ def _span(start: int, stop: int, scale: float) -> slice:
     return slice(round(start * scale), round(stop * scale))
 
 
-def _band_top(mask: Array, rng: np.random.Generator) -> int:
+def _band_top(mask: Array, rows: int, rng: np.random.Generator) -> int:
     line_rows = np.nonzero(np.diff(mask[:, ::8] > 127, axis=0))[0]
     middle = rng.choice(line_rows) if line_rows.size else rng.integers(len(mask))
-    top = np.clip(middle - BAND_ROWS * rng.uniform(0.15, 0.85), 0, len(mask) - BAND_ROWS)
+    top = np.clip(middle - rows * rng.uniform(0.15, 0.85), 0, len(mask) - rows)
     return FEATURE_STRIDE * round(float(top) / FEATURE_STRIDE)
 
 

@@ -111,7 +111,7 @@ def test_each_tool_gives_the_same_mask_however_the_file_was_saved(tmp_path, kind
 @pytest.mark.parametrize(
     ("files", "cause"),
     [
-        ({"a.json": labelme(BOAT)}, "nothing in .* is labelled water; give --water one of båt"),
+        ({"a.json": labelme(BOAT)}, "nothing in .* is labelled water; give --water one of 'båt'"),
         ({"a.json": labelme(WATER, {**BOAT, "label": "watr"})}, "both 'water' and 'watr'"),
         ({"a.json": labelme(BOAT, WATER)}, "'båt' is wholly under another shape"),
         ({"a.json": labelme({**WATER, "shape_type": "linestrip"})}, "use a polygon"),

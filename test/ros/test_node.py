@@ -196,6 +196,8 @@ def test_a_parameter_file_under_the_wrong_node_name_is_not_passed_over(tmp_path)
     stay_on_this_machine()
     (tmp_path / "p.yaml").write_text("waterline_node:\n  ros__parameters:\n    stride: 32\n")
     assert "/** or /waterline" in refusal(*node_command("--params-file", tmp_path / "p.yaml"))
+    (tmp_path / "p.yaml").write_text("")
+    assert "is empty" in refusal(*node_command("--params-file", tmp_path / "p.yaml"))
 
 
 def test_replay_plays_a_bag_into_the_node_with_its_headers(tmp_path):

@@ -7,12 +7,13 @@ import torch
 from support import camera_frames, deepwl, refusal, write_site
 
 from deepwl_ros import Detector, Settings
-from deepwl_ros.detection.model import ScoutModel
+from deepwl_ros.detection.model import ScoutModel, WLdetectNetModel
+from deepwl_ros.detection.peepholes import cut
 from deepwl_ros.training.checkpoint import save_checkpoint
 from deepwl_ros.training.compact import CompactRefiner
 from deepwl_ros.training.export import export
 from deepwl_ros.training.pruning import prune
-from deepwl_ros.training.readback import read_scout
+from deepwl_ros.training.readback import read_refiner, read_scout
 from deepwl_ros.training.scout import INPUT_SIZE, Scout
 
 SHIPPED = ScoutModel(Settings())
@@ -36,7 +37,15 @@ def moved_masks(site, rows):
 def test_the_shipped_scout_survives_the_round_trip_through_torch(tmp_path):
     width = SHIPPED.metadata["recipe"].get("width", 1.0)
     again = ScoutModel(
-        Settings(scout_model=exported(tmp_path, read_scout(SHIPPED), network="scout", width=width))
+        Settings(
+            scout_model=exported(
+                tmp_path,
+                read_scout(SHIPPED),
+                network="scout",
+                width=width,
+                input_size=SHIPPED.input_size,
+            )
+        )
     )
     for image in camera_frames():
         np.testing.assert_allclose(
@@ -44,10 +53,24 @@ def test_the_shipped_scout_survives_the_round_trip_through_torch(tmp_path):
         )
 
 
+def test_the_shipped_wldetectnet_survives_the_round_trip_through_torch(tmp_path, detector):
+    model = detector.model
+    again = WLdetectNetModel(
+        Settings(detect_model=exported(tmp_path, read_refiner(model), **model.metadata["recipe"]))
+    )
+    patches = cut(camera_frames()[0], np.array([[100, 200], [300, 330]]), 64)
+    evidence = np.tile(np.linspace(-6, 6, 32, dtype=np.float32)[:, None], (2, 1, 32))
+    np.testing.assert_allclose(
+        *(each.judge(patches, evidence).water for each in (model, again)), atol=2e-3
+    )
+
+
 def test_checkpoints_with_the_first_releases_recipes_still_export_and_run(tmp_path):
     wide = exported(tmp_path / "scout", Scout(), network="scout")
     fields = {"observing_field": 128, "recognizing_field": 64}
-    refiner = exported(tmp_path / "refiner", CompactRefiner(fine=False), network="refiner", **fields)
+    refiner = exported(
+        tmp_path / "refiner", CompactRefiner(fine=False), network="refiner", **fields
+    )
     shapes = CompactRefiner(fine=False).state_dict().values()
     assert (len(shapes), sum(each.numel() for each in shapes)) == (53, 109_618), "as stored"
     assert Detector(detect_model=refiner).detect(camera_frames()[-1]).peepholes.size
@@ -66,7 +89,7 @@ def test_pruning_narrows_the_scout_and_keeps_what_it_says():
 
 def test_adapting_learns_a_sites_own_line_and_says_when_it_has_not(tmp_path):
     site, mine = moved_masks(write_site(tmp_path / "site", range(8)), 6), tmp_path / "mine"
-    printed = deepwl("adapt", site, "-o", mine, "--length", 0.07)
+    printed = deepwl("adapt", site, "-o", mine, "--length", 0.2)
     before, after = map(float, re.search(r"from (\S+) to (\S+) on 2 held-out", printed).groups())
     assert after > before + 0.3
     assert sorted(path.name for path in mine.iterdir()) == [
@@ -80,7 +103,7 @@ def test_adapting_learns_a_sites_own_line_and_says_when_it_has_not(tmp_path):
     )
 
     true = write_site(tmp_path / "true", [20, 21])
-    command = ["deepwl", "adapt", site, "-o", tmp_path / "c", "--check", true, "--length", "0.04"]
+    command = ["deepwl", "adapt", site, "-o", tmp_path / "c", "--check", true, "--length", "0.1"]
     run = subprocess.run(command, capture_output=True, text=True)
     assert run.returncode == 2 and "is worse" in run.stderr
 
