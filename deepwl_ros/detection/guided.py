@@ -101,11 +101,16 @@ def _blend(evidence: Array, cells: Array, verdicts: Verdicts, side: int) -> Wate
         else verdicts.water - cut(evidence, cells, side)
     )
     said = np.stack([change * tent, trust * tent, np.broadcast_to(tent, trust.shape)], axis=1)
-    votes = np.zeros((3, evidence.shape[0] + side, evidence.shape[1] + side), np.float32)
-    for (x, y), vote in zip(cells.tolist(), said, strict=True):
+    # The fields mostly lie in a narrow band of rows, so only that band is worked on.
+    half, first, last = side // 2, int(cells[:, 1].min()), int(cells[:, 1].max())
+    votes = np.zeros((3, last - first + side, evidence.shape[1] + side), np.float32)
+    for (x, y), vote in zip((cells - (0, first)).tolist(), said, strict=True):
         votes[:, y : y + side, x : x + side] += vote
-    half = side // 2
-    change, trust, weight = votes[:, half:-half, half:-half]
+    top, bottom = max(first - half, 0), min(last + half, len(evidence))
+    change, trust, weight = votes[:, top - first + half : bottom - first + half, half:-half]
     # Where no field reaches, the scout's map stands, with no trust.
     weight += FAINT_VOTE
-    return WaterMap(evidence - CAUTION + CORRECTION_SHARE * change / weight, trust / weight)
+    water = WaterMap(evidence - CAUTION, np.zeros_like(evidence))
+    water.logits[top:bottom] += CORRECTION_SHARE * change / weight
+    water.trust[top:bottom] = trust / weight
+    return water

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from deepwl_ros.detection.imaging import Array, size_of
-from deepwl_ros.detection.motion import glimpse, motion_between
+from deepwl_ros.detection.motion import Glimpse, motion_between
 
 LONGEST_GAP = 0.75  # seconds
 MEMORY = 0.75  # the share of the last map in the next
@@ -31,7 +31,7 @@ class WaterMap:
 class _Memory:
     time: float
     frame_size: tuple[int, int]
-    glimpse: Array
+    glimpse: Glimpse
     water: WaterMap
     surprises: Array  # where the frame itself contradicted the map, and was not yet believed
 
@@ -47,7 +47,7 @@ class Tracker:
         self, seen: WaterMap, overview: Array, frame_size: tuple[int, int], time: float
     ) -> tuple[WaterMap, Array]:
         """The steadied map, and the x, y of cells in which only this frame has seen land."""
-        last, now = self._last, glimpse(overview)
+        last, now = self._last, Glimpse(overview)
         motion = None
         if last and last.frame_size == frame_size and 0 < time - last.time <= LONGEST_GAP:
             motion = motion_between(last.glimpse, now, last.water.logits)
@@ -75,9 +75,12 @@ class Tracker:
             confirmed = surprises & _grown(last.surprises, reach)
             memory[_grown(surprises, WOBBLE + 2) > 0] = 1
             memory[_grown(confirmed, WOBBLE + 2) > 0] = 0
+        trusted = carried(last.water.trust, seen.trust)
         steady = WaterMap(
-            cv2.blendLinear(before, seen.logits, memory, 1 - memory),
-            cv2.blendLinear(carried(last.water.trust, seen.trust), seen.trust, memory, 1 - memory),
+            *(
+                new + memory * (old - new)
+                for old, new in ((before, seen.logits), (trusted, seen.trust))
+            )
         )
         self._last = _Memory(time, frame_size, now, steady, surprises)
         news = cv2.findNonZero(((surprises > is_water) & (steady.logits > 0)).view(np.uint8))

@@ -20,7 +20,7 @@ class View:
     """A thumbnail of the frame and its fine detail."""
 
     def __init__(self, image: Array) -> None:
-        grey = cv2.cvtColor(resize(image, (4 * THUMBNAIL[0], 4 * THUMBNAIL[1])), cv2.COLOR_BGR2GRAY)
+        grey = resize(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), (4 * THUMBNAIL[0], 4 * THUMBNAIL[1]))
         half = cv2.resize(grey, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
         self._grey = resize(half.astype(np.float32), THUMBNAIL)
         self._detail = np.abs(self._grey - cv2.blur(self._grey, (3, 3)))

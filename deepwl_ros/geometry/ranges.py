@@ -17,7 +17,9 @@ BIN_WIDTH = 2 * math.pi / BINS
 BEARINGS = BIN_WIDTH * np.arange(BINS) - math.pi  # the middle of each bin, anticlockwise
 NEAREST = 0.1  # metres
 COVERAGE = 0.9  # of the true ranges, that lie within a point's uncertainty
-LARGEST_RELATIVE_ERROR = 0.5  # the range stops where an uncertainty would pass this share of it
+# A line that slopes is farther off along the bearing than across itself. Chosen on val.
+SLANT = 1.6
+LARGEST_RELATIVE_ERROR = 0.5  # the range stops where the usual errors would lengthen it this much
 PROBES = 48  # along each bearing
 
 
@@ -32,25 +34,24 @@ class Ranges:
     points: Array = field(default_factory=lambda: np.empty((0, 5), np.float32))
 
 
-def pixel_error(confidences: Array | float) -> Array:
+def _pixel_error(confidences: Array) -> Array:
     """The error, in reference pixels, that a share COVERAGE of such points stay within.
 
     A confidence is the chance of being within TOLERANCE, and errors fall off exponentially.
     """
     misses = 1 - np.clip(confidences, 0.05, COVERAGE)
-    return np.asarray(TOLERANCE * math.log(1 - COVERAGE) / np.log(misses))
+    return np.asarray(SLANT * TOLERANCE * math.log(1 - COVERAGE) / np.log(misses))
 
 
-def _angle_error(confidences: Array | float, camera: Camera, settings: Settings) -> Array:
+def _angle_error(pixel_errors: Array | float, camera: Camera, settings: Settings) -> Array:
     per_pixel = math.hypot(*camera.size) / REFERENCE_DIAGONAL / min(camera.focal)
-    by_pixels = pixel_error(confidences) * per_pixel
-    return np.asarray(np.hypot(by_pixels, math.radians(settings.attitude_error)))
+    return np.asarray(np.hypot(pixel_errors * per_pixel, math.radians(settings.attitude_error)))
 
 
 def longest_range(camera: Camera, height: float, settings: Settings) -> float:
     # Raising a low ray by an angle e takes its range from r to r / (1 - e r / height).
     share = LARGEST_RELATIVE_ERROR / (1 + LARGEST_RELATIVE_ERROR)
-    reach = share * height / float(_angle_error(COVERAGE, camera, settings))
+    reach = share * height / float(_angle_error(TOLERANCE, camera, settings))
     return max(0.25, math.floor(4 * min(reach, settings.max_range)) / 4)
 
 
@@ -67,7 +68,9 @@ def measure(
         joined[np.cumsum([len(line.points) for line in lines[:-1]], dtype=int) - 1] = False
         _mark_points(nearest, places)
         _mark_crossings(nearest, places[:-1][joined], places[1:][joined])
-        uncertainties = _uncertainty(places, pose, _angle_error(confidences, camera, settings))
+        uncertainties = _uncertainty(
+            places, pose, _angle_error(_pixel_error(confidences), camera, settings)
+        )
         depth = np.full(len(places), -settings.base_height)
         cloud = np.column_stack([places, depth, confidences, uncertainties])
         points.append(cloud[np.hypot(*places.T) <= range_max])

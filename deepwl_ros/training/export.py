@@ -29,7 +29,7 @@ from deepwl_ros.training.scout import INPUT_SIZE, Scout
 OPSET, IR_VERSION = 17, 8
 LARGEST_DIFFERENCE = 2e-3
 # Threshold, stride as a share of r, and the most peepholes in a batch.
-DEFAULTS = {"refiner": (0.5, 0.375, 64), "compact": (0.6, 1 / 6, 64), "table1": (0.5, 0.25, 4)}
+DEFAULTS = {"refiner": (0.5, 0.4375, 64), "compact": (0.6, 1 / 6, 64), "table1": (0.5, 0.25, 4)}
 
 
 class AsVerdicts(nn.Module):

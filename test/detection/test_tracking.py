@@ -82,7 +82,7 @@ def test_tracking_halves_the_jitter_on_a_real_clip():
 
 @pytest.mark.skipif(not DATA.is_dir(), reason="set DEEPWL_DATA to labelled frames")
 def test_tracking_loses_no_f1_on_real_frames_that_are_rolled_and_pitched():
-    frames = [frame for site in find_sites(DATA / "val") for frame in list(site)[10::30]]
+    frames = [frame for site in find_sites(DATA / "val") for frame in list(site)[2::12]]
     alone, tracked = np.mean([rocking_f1(each.image, each.water) for each in frames], axis=0)
     assert (tracked >= alone - 0.005).all()
 

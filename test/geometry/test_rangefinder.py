@@ -221,4 +221,4 @@ def range_coverage(site, detector, attitude_error):
 @pytest.mark.skipif(not DATA.is_dir(), reason="set DEEPWL_DATA to labelled frames")
 def test_the_uncertainty_covers_the_range_that_the_mask_gives_nine_times_in_ten(detector):
     sites = find_sites(DATA / "val")
-    assert np.mean([range_coverage(site, detector, 0.0) for site in sites]) >= 0.9
+    assert min(range_coverage(site, detector, 0.0) for site in sites) >= 0.9
