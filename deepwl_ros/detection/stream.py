@@ -8,7 +8,7 @@ from deepwl_ros.detection.result import Status, Waterline
 
 FROZEN = "the camera is frozen: its frames are identical"
 FEWEST_REPEATS = 2
-SPACING = 8  # a live sensor's noise shows even in a sparse sample of its pixels
+SPACING = 12  # a live sensor's noise shows even in a sparse sample of its pixels
 
 
 class Stream:

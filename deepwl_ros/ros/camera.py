@@ -33,7 +33,7 @@ class Offer:
 class FittedSubscription:
     """`raw` hands on messages still serialised, so that dropped ones cost no decoding."""
 
-    def __init__(self, node: Node, receive: Callable[[type, Any], None], raw: bool) -> None:
+    def __init__(self, node: Node, receive: Callable[[str, Any], None], raw: bool) -> None:
         self._node, self._receive, self._raw = node, receive, raw
         self._subscription = None
         self.offer: Offer | None = None
@@ -52,7 +52,7 @@ class FittedSubscription:
             profile = qos(3, offer.reliable, offer.latched and not self._raw)
             kind = message_class(offer.kind)
             self._subscription = self._node.create_subscription(
-                kind, offer.topic, partial(self._receive, kind), profile, raw=self._raw
+                kind, offer.topic, partial(self._receive, offer.kind), profile, raw=self._raw
             )
             self._node.get_logger().info(
                 f"listening to {offer.topic} ({profile.reliability.name.lower()})"

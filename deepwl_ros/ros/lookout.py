@@ -6,7 +6,6 @@ import time
 from typing import Any
 
 from rclpy.node import Node
-from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import Image
 
 from deepwl_ros.detection.detector import Detector
@@ -17,14 +16,15 @@ from deepwl_ros.outputs.overlay import draw_overlay
 from deepwl_ros.ros.camera import INPUT_TOPIC, FittedSubscription
 from deepwl_ros.ros.health import Health, Verdict
 from deepwl_ros.ros.mailbox import Mailbox
-from deepwl_ros.ros.messages import MESSAGES, image_message, message_class
+from deepwl_ros.ros.messages import MESSAGES, header_at, image_message, message_class
 from deepwl_ros.ros.metres import MetresPublisher
 from deepwl_ros.settings import Settings
 from deepwl_ros.sources.frame import NANOSECONDS
 from deepwl_ros.sources.messages import decode_message
 from deepwl_ros.sources.topics import COMPRESSED, RAW
+from deepwl_ros.sources.typestore import typestore
 
-BLIND_PERIOD = 0.15  # at least this long between messages that nothing is seen
+BLIND_PERIOD = 0.2  # at least this long between messages that nothing is seen
 STALLED_AFTER = 2.0  # seconds on one frame
 
 
@@ -41,8 +41,9 @@ class Lookout:
         self._debug_images = node.create_publisher(Image, "~/debug_image", 1)
         self.metres = MetresPublisher(node, self.topic, settings)
         self._camera = FittedSubscription(node, self._receive, raw=True)
-        self._mailbox: Mailbox[tuple[type, bytes, float]] = Mailbox()
+        self._mailbox: Mailbox[tuple[str, bytes, float]] = Mailbox()
         self._worker = threading.Thread(target=self._work, name="detector")
+        self._types = typestore()
         self._publishing = threading.RLock()
         self._busy_since: float | None = None
         self._blind_at, self._frame_id = 0.0, ""
@@ -91,7 +92,7 @@ class Lookout:
             return "the detector has not finished a frame in time"
         return ""
 
-    def _receive(self, kind: type, data: bytes) -> None:
+    def _receive(self, kind: str, data: bytes) -> None:
         now, pulse = time.monotonic(), self.health.pulse
         if pulse.received % self._settings.sample_interval == 0:
             self.health.superseded += self._mailbox.put((kind, data, now))
@@ -112,8 +113,9 @@ class Lookout:
                 self._publish(NOTHING_SEEN, _peek_stamp(frame[1]))
             self._busy_since = None
 
-    def _process(self, kind: type, data: bytes, arrived: float) -> None:
-        message: Any = deserialize_message(data, kind)
+    def _process(self, kind: str, data: bytes, arrived: float) -> None:
+        # Unlike rclpy's, this leaves the pixels where they are.
+        message: Any = self._types.deserialize_cdr(data, kind)
         stamp, self._frame_id = _peek_stamp(data), message.header.frame_id
         image, health = decode_message(message), self.health
         waterline, health.fault = self._stream.detect(image, stamp / NANOSECONDS, arrived)
@@ -123,7 +125,7 @@ class Lookout:
         health.latency = time.monotonic() - arrived
         if self._debug_images.get_subscription_count():
             self._debug_images.publish(
-                image_message(draw_overlay(image, waterline), message.header)
+                image_message(draw_overlay(image, waterline), header_at(stamp, self._frame_id))
             )
 
     def _publish_blind(self) -> None:

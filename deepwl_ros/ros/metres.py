@@ -90,7 +90,7 @@ class MetresPublisher:
             ).items():
                 self._publishers[name].publish(message)
 
-    def _take_info(self, _: type, info: CameraInfo) -> None:
+    def _take_info(self, _: str, info: CameraInfo) -> None:
         self._finder.add_info(info)
 
     def _take_imu(self, imu: Imu) -> None:

@@ -12,8 +12,8 @@ from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackRet
 from deepwl_ros.ros.lookout import Lookout
 from deepwl_ros.ros.parameters import declare_settings, follow_changes
 
-TICK = 0.1
-TICKS_BETWEEN_GRAPH_CHECKS = 3
+TICK = 0.15  # any shorter, and rclpy alone takes 2% of an idle core
+TICKS_BETWEEN_GRAPH_CHECKS = 2
 REPORT_PERIOD = 1.0
 
 
@@ -74,7 +74,7 @@ class WaterlineNode(LifecycleNode):  # type: ignore[misc]
         )
         if (
             level != self._reported_level
-            or time.monotonic() - self._reported_at > REPORT_PERIOD - TICK / 2
+            or time.monotonic() - self._reported_at > REPORT_PERIOD - TICK
         ):
             self._reported_at, self._reported_level = time.monotonic(), level
             status = DiagnosticStatus(

@@ -7,7 +7,7 @@ from deepwl_ros.sources.frame import NANOSECONDS
 
 RECENT = 30  # frames
 # A frame is overdue after its usual gap and half as much again, plus this for a busy CPU.
-GRACE = 0.1
+GRACE = 0.08
 FIRST_GAP = 0.4  # assumed, until there are two frames
 TIME_JUMP = 2 * NANOSECONDS
 
