@@ -35,7 +35,7 @@ local_costmap:
           clearing: true
           inf_is_valid: true
           # For a level camera 1 m up with a 70 degree view; see docs/boat.md for yours.
-          # Nearer is under the frame. Farther, a thing half a metre across can be missed.
+          # Nearer is under the frame. Farther, a thing 25 cm across can be missed.
           raytrace_min_range: 2.5
           raytrace_max_range: 8.0
           min_obstacle_height: -10.0
