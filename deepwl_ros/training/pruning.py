@@ -14,7 +14,7 @@ def _blocks(network: nn.Module, share: float) -> Iterator[tuple[Any, int]]:
     """Each block that narrows, and the channels that it keeps."""
     for block in network.modules():
         if isinstance(block, InvertedResidual):
-            width = block.conv_dw.out_channels
+            width = len(block.conv_dw.weight)
             kept = max(3 * LANES, LANES * round(width * share / LANES))
             if share < 1 and kept < width:
                 yield block, kept

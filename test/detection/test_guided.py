@@ -5,7 +5,7 @@ import pytest
 from support import river
 
 from deepwl_ros import Settings
-from deepwl_ros.detection.guided import SURE_LOGIT, refine, trace_lines, unrefined
+from deepwl_ros.detection.guided import CAUTION, SURE_LOGIT, refine, trace_lines, unrefined
 from deepwl_ros.detection.model import WLdetectNetModel
 from deepwl_ros.detection.peepholes import CELL, choose_peephole
 from deepwl_ros.detection.result import Stopwatch
@@ -24,7 +24,7 @@ def scene(seed):
 
 
 def both(canvas, logits):
-    evidence = logits.clip(-SURE_LOGIT, SURE_LOGIT).astype(np.float32)
+    evidence = (logits + CAUTION).clip(-SURE_LOGIT, SURE_LOGIT).astype(np.float32)
     refined, _ = refine(canvas, evidence, MODEL, PEEPHOLE, Stopwatch())
     return [
         np.vstack(

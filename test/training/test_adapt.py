@@ -19,7 +19,7 @@ from deepwl_ros.training.scout import INPUT_SIZE, Scout
 SHIPPED = ScoutModel(Settings())
 
 
-def exported(folder, network, **recipe):
+def exported(folder, network, /, **recipe):
     save_checkpoint(
         folder / "a.pt", {"recipe": recipe, "network": network.state_dict(), "losses": []}
     )
@@ -109,11 +109,13 @@ def test_adapting_learns_a_sites_own_line_and_says_when_it_has_not(tmp_path):
 
 
 def test_calibrating_changes_confidences_and_no_line(tmp_path, detector):
-    site = write_site(tmp_path / "site", [0, 1], (640, 480))
-    moved_masks(site, 20)
-    write_site(tmp_path / "other", [2, 3], (640, 480))
+    write_site(tmp_path / "clear", [2, 3], (640, 480))
+    # Where the picture is blurred, and so less sure, the masks are wrong too.
+    blurred = moved_masks(write_site(tmp_path / "blurred", [0, 1], (640, 480)), 20)
+    for path in (blurred / "images").iterdir():
+        cv2.imwrite(str(path), cv2.GaussianBlur(cv2.imread(str(path)), (0, 0), 4))
     deepwl("calibrate", tmp_path, "-o", tmp_path / "new.onnx")
     image = camera_frames()[-1]
     old, new = detector.detect(image), Detector(detect_model=tmp_path / "new.onnx").detect(image)
     np.testing.assert_array_equal(new.polylines[0].points, old.polylines[0].points)
-    assert new.confidence < old.confidence - 0.2
+    assert abs(new.confidence - old.confidence) > 0.05

@@ -46,7 +46,9 @@ def test_train_generate_train_export_detect_learns_the_line(site, tmp_path):
 
 
 def test_the_guided_recipe_makes_a_pair_that_finds_the_line(site, tmp_path):
-    deepwl("train", site, "--output", tmp_path, "--length", 0.004)
+    unlabelled = write_site(tmp_path / "unlabelled", [30, 31]) / "images"
+    deepwl("train", site, "--output", tmp_path, "--length", 0.003, "--unlabelled", unlabelled)
+    assert torch.load(tmp_path / "scout.pt")["recipe"]["unlabelled"] == 2
     deepwl("export", tmp_path, "--output", tmp_path / "models", "--threshold", 0.05)
     settings = Settings(
         scout_model=tmp_path / "models" / "scout.onnx",
