@@ -132,7 +132,8 @@ def benchmark_node(settings: Settings, images: list[Array], load: Load) -> str:
                 due += 1 / load.rate / IMU_SAMPLES_PER_FRAME
                 rig.spin(max(0.001, due - time.monotonic()))
             if number >= WARM_UP_SHARE * load.frames:
-                memory.append(_megabytes(pid, "VmRSS"))
+                # Not all that is resident: the kernel drops unused code, which could hide a leak.
+                memory.append(_megabytes(pid, "RssAnon"))
         elapsed, used = time.monotonic() - start, _cpu_seconds(pid) - used
         boat.send_attitude()
         boat.faults["camera_silences"] += 1
@@ -155,7 +156,7 @@ def benchmark_node(settings: Settings, images: list[Array], load: Load) -> str:
     ]
     if load.faults and len(memory) >= 10:
         highs = " ".join(f"{part.max():.0f}" for part in np.array_split(np.array(memory), 9))
-        rows.append(["most memory in each tenth but the first", f"{highs} MB"])
+        rows.append(["most heap in each tenth but the first", f"{highs} MB"])
         rows += [
             [f"{name}, counted / made", f"{counted[name]} / {made}"]
             for name, made in boat.faults.items()
