@@ -75,12 +75,15 @@ class _Player:
         return bool(done())
 
     def _publisher(self, kind: str) -> Any:
+        """None for a type that this ROS lacks, which its node could not hear either."""
         if kind not in self._publishers:
             profile = qos(200, reliable=True, latched=kind != IMU)
             try:
                 message_type = message_class(kind)
-            except ImportError as error:
-                raise InputError(f"the bag holds {kind}, which this ROS lacks") from error
+            except ImportError:
+                self._node.get_logger().warning(f"this ROS lacks {kind}, so that is not played")
+                self._publishers[kind] = None
+                return None
             self._publishers[kind] = self._node.create_publisher(
                 message_type, self._topics[kind], profile
             )
@@ -110,7 +113,8 @@ class _Player:
         offset = time.monotonic() - first.time
         for frame in chain([first], source):
             for kind, message, _ in frame.companions:
-                self._publisher(kind).publish(bytes(typestore().serialize_cdr(message, kind)))
+                if publisher := self._publisher(kind):
+                    publisher.publish(bytes(typestore().serialize_cdr(message, kind)))
             if not wait:
                 self.spin_until(lambda: False, frame.time + offset - time.monotonic())
                 tally.late = max(tally.late, time.monotonic() - frame.time - offset)

@@ -100,7 +100,7 @@ def test_a_replay_that_waits_gives_the_lines_and_metres_of_detect_and_can_be_sco
 def test_a_replay_in_real_time_reports_its_drops(tmp_path):
     with start(*parameters(search="exhaustive", stride=8)) as rig:
         rig.results()
-        printed = deepwl("replay", write_trip(tmp_path / "trip", 12))
+        printed = deepwl("replay", write_trip(tmp_path / "trip", 12, optical=quaternion()))
     assert int(printed.split()[-2]) > 3 and "results for 12 sampled" in printed
 
 
