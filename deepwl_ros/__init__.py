@@ -3,12 +3,12 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from deepwl_ros.errors import InputError
-from deepwl_ros.settings import Settings
+from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.settings import Settings
 
 if TYPE_CHECKING:
+    from deepwl_ros.core.result import Polyline, Status, Waterline
     from deepwl_ros.detection.detector import Detector
-    from deepwl_ros.detection.result import Polyline, Status, Waterline
 
 __all__ = ["Detector", "InputError", "Polyline", "Settings", "Status", "Waterline"]
 
@@ -17,5 +17,5 @@ def __getattr__(name: str) -> object:
     # OpenCV loads late, so that the node and the CLI can set its limits first (process.py).
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    module = "detector" if name == "Detector" else "result"
-    return getattr(import_module(f"deepwl_ros.detection.{module}"), name)
+    module = "detection.detector" if name == "Detector" else "core.result"
+    return getattr(import_module(f"deepwl_ros.{module}"), name)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from deepwl_ros.errors import InputError
+from deepwl_ros.core.errors import InputError
 from deepwl_ros.sources.images import IMAGE_SUFFIXES, holds_outlines
 
 

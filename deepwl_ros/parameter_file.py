@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from deepwl_ros.errors import InputError
+from deepwl_ros.core.errors import InputError
 
 SECTION = "ros__parameters"
 

@@ -42,7 +42,7 @@ def adapt(
     Exits with status 2 if the new model is worse.
     """
     from deepwl_ros import Detector
-    from deepwl_ros.detection.result import TOLERANCE
+    from deepwl_ros.core.result import TOLERANCE
     from deepwl_ros.evaluation import contenders, summary
     from deepwl_ros.evaluation.page import page
     from deepwl_ros.evaluation.trial import run_trial, site_recording

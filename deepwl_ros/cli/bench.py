@@ -51,7 +51,7 @@ def bench(
 ) -> None:
     """Time each stage on INPUT, or on a drawn river, beside LR-ASPP MobileNetV3-Large."""
     from deepwl_ros import Detector
-    from deepwl_ros.detection.imaging import check_size, resize
+    from deepwl_ros.core.imaging import check_size, resize
     from deepwl_ros.evaluation.benchmark import benchmark, timings_table
     from deepwl_ros.sources.reader import read_frames
     from deepwl_ros.sources.river import river_frames

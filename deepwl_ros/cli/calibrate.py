@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from deepwl_ros.cli.options import EXISTING, PATH, chosen_settings, label_options, settings_options
-from deepwl_ros.errors import InputError
+from deepwl_ros.core.errors import InputError
 
 
 @click.command()

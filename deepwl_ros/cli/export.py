@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from deepwl_ros.cli.options import EXISTING, PATH
-from deepwl_ros.errors import InputError
+from deepwl_ros.core.errors import InputError
 
 
 @click.command()

@@ -18,7 +18,7 @@ from deepwl_ros.cli.options import Shortfall
 from deepwl_ros.cli.pick import pick
 from deepwl_ros.cli.replay import replay
 from deepwl_ros.cli.train import train
-from deepwl_ros.errors import InputError
+from deepwl_ros.core.errors import InputError
 
 TRAINING_MODULES = ("torch", "torchvision", "timm", "onnx", "matplotlib")
 ROS_MODULES = ("rclpy", "deepwl_ros_msgs", "ament_index_python", "sensor_msgs")

@@ -8,7 +8,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from deepwl_ros.settings import Settings, settings_from
+from deepwl_ros.core.settings import Settings, settings_from
 
 Command = Callable[..., None]
 PATH = click.Path(path_type=Path)

@@ -24,7 +24,7 @@ def pick(
 ) -> None:
     """Save the frames of INPUT that are most worth labelling, with outlines to correct."""
     from deepwl_ros import Detector
-    from deepwl_ros.detection.imaging import size_of
+    from deepwl_ros.core.imaging import size_of
     from deepwl_ros.labels.cvat import write_cvat
     from deepwl_ros.labels.labelme import write_labelme
     from deepwl_ros.labels.outline import ORIGIN, outline

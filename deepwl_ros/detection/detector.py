@@ -6,17 +6,17 @@ from typing import Any
 import cv2
 import numpy as np
 
+from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.imaging import Array, check_size, rescale_points, resize, size_of
+from deepwl_ros.core.result import Polyline, Status, Stopwatch, Waterline
+from deepwl_ros.core.settings import Settings
 from deepwl_ros.detection.exhaustive import exhaustive_search
 from deepwl_ros.detection.guided import evidence_from, refine, trace_lines, unrefined
 from deepwl_ros.detection.ignore import IgnoreMask
-from deepwl_ros.detection.imaging import Array, check_size, rescale_points, resize, size_of
 from deepwl_ros.detection.model import Calibration, ScoutModel, WLdetectNetModel
 from deepwl_ros.detection.peepholes import CELL, choose_peephole
-from deepwl_ros.detection.result import Polyline, Status, Stopwatch, Waterline
 from deepwl_ros.detection.tracking import Tracker, WaterMap
 from deepwl_ros.detection.view import View
-from deepwl_ros.errors import InputError
-from deepwl_ros.settings import Settings
 
 
 class Detector:

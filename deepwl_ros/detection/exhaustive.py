@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from deepwl_ros.detection.imaging import Array
+from deepwl_ros.core.imaging import Array
+from deepwl_ros.core.result import Polyline, Stopwatch
 from deepwl_ros.detection.linking import link_marks
 from deepwl_ros.detection.model import WLdetectNetModel
 from deepwl_ros.detection.peepholes import PATCH, WLpeephole, look
-from deepwl_ros.detection.result import Polyline, Stopwatch
 
 
 def raster(canvas: Array, peephole: WLpeephole) -> Array:

@@ -3,10 +3,10 @@
 import cv2
 import numpy as np
 
-from deepwl_ros.detection.imaging import Array, size_of
+from deepwl_ros.core.imaging import Array, size_of
+from deepwl_ros.core.result import Polyline, Stopwatch
 from deepwl_ros.detection.model import Calibration, Verdicts, WLdetectNetModel
 from deepwl_ros.detection.peepholes import CELL, WLpeephole, cut, look
-from deepwl_ros.detection.result import Polyline, Stopwatch
 from deepwl_ros.detection.tracing import runs, sample, spread_along, trace
 from deepwl_ros.detection.tracking import WaterMap
 

@@ -6,12 +6,12 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from deepwl_ros.detection.imaging import Array, frame_scale, rescale_points, shrink, size_of
-from deepwl_ros.detection.pictures import read_mask
-from deepwl_ros.detection.result import Polyline
+from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.imaging import Array, frame_scale, rescale_points, shrink, size_of
+from deepwl_ros.core.pictures import read_mask
+from deepwl_ros.core.result import Polyline
+from deepwl_ros.core.settings import Settings
 from deepwl_ros.detection.tracing import runs, sample
-from deepwl_ros.errors import InputError
-from deepwl_ros.settings import Settings
 
 MARGIN = 16  # reference pixels: the bow's own outline lies on the edge of its mask
 POLYGON_CANVAS = (720, 540)

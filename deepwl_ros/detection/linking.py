@@ -9,8 +9,8 @@ import math
 import cv2
 import numpy as np
 
-from deepwl_ros.detection.imaging import Array
-from deepwl_ros.detection.result import Polyline
+from deepwl_ros.core.imaging import Array
+from deepwl_ros.core.result import Polyline
 
 Mark = tuple[int, int]
 # Straight steps come first, so that of two equal paths the straighter is found.

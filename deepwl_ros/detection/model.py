@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import onnxruntime
 
-from deepwl_ros.detection.imaging import Array, resize
-from deepwl_ros.errors import InputError
-from deepwl_ros.settings import Settings
+from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.imaging import Array, resize
+from deepwl_ros.core.settings import Settings
 
 FORMAT_VERSION = 1
 METADATA_KEY = "deepwl"

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from deepwl_ros.detection.imaging import Array, rescale_points, size_of
+from deepwl_ros.core.imaging import Array, rescale_points, size_of
 
 COLUMNS = 32
 RISES = (2, 14)  # pixels of the glimpse above the line: waves and reflections would mislead

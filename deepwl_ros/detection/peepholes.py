@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from deepwl_ros.detection.imaging import Array, frame_scale, resize
+from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.imaging import Array, frame_scale, resize
+from deepwl_ros.core.settings import Settings
 from deepwl_ros.detection.model import Verdicts, WLdetectNetModel
-from deepwl_ros.errors import InputError
-from deepwl_ros.settings import Settings
 
 PATCH = 64
 CELL = 2

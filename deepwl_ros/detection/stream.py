@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from deepwl_ros.core.imaging import Array, size_of
+from deepwl_ros.core.result import Status, Waterline
 from deepwl_ros.detection.detector import Detector
-from deepwl_ros.detection.imaging import Array, size_of
-from deepwl_ros.detection.result import Status, Waterline
 
 FROZEN = "the camera is frozen: its frames are identical"
 FEWEST_REPEATS = 2

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from deepwl_ros.detection.imaging import Array, size_of
+from deepwl_ros.core.imaging import Array, size_of
 from deepwl_ros.detection.motion import Glimpse, motion_between
 
 LONGEST_GAP = 0.75  # seconds

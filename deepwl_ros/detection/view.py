@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from deepwl_ros.detection.imaging import Array, resize, size_of
-from deepwl_ros.detection.result import Status
+from deepwl_ros.core.imaging import Array, resize, size_of
+from deepwl_ros.core.result import Status
 
 THUMBNAIL = (96, 64)  # small enough to average sensor noise away
 FAINTEST_DETAIL = 1.0  # grey levels

@@ -8,8 +8,8 @@ from dataclasses import asdict
 
 import numpy as np
 
-from deepwl_ros.detection.imaging import Array
-from deepwl_ros.detection.result import Status, Waterline
+from deepwl_ros.core.imaging import Array
+from deepwl_ros.core.result import Status, Waterline
 from deepwl_ros.evaluation.metrics import NOT_DETECTED, Scores, Truth, mean_scores
 from deepwl_ros.evaluation.safety import OBJECT_SIZES, judge_safety
 from deepwl_ros.evaluation.steadiness import SteadinessMeter

@@ -6,8 +6,8 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
+from deepwl_ros.core.imaging import Array
 from deepwl_ros.detection.detector import Detector
-from deepwl_ros.detection.imaging import Array
 from deepwl_ros.outputs.tables import table
 
 WARM_UP_RUNS = 3

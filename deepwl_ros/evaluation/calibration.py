@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.imaging import Array
+from deepwl_ros.core.result import TOLERANCE
 from deepwl_ros.detection.detector import Detector
-from deepwl_ros.detection.imaging import Array
 from deepwl_ros.detection.model import Calibration, WLdetectNetModel, logit
-from deepwl_ros.detection.result import TOLERANCE
-from deepwl_ros.errors import InputError
 from deepwl_ros.evaluation.metrics import Truth
 from deepwl_ros.labels.sites import Site
 

@@ -7,7 +7,7 @@ from itertools import product
 import cv2
 import numpy as np
 
-from deepwl_ros.detection.imaging import Array, frame_scale
+from deepwl_ros.core.imaging import Array, frame_scale
 from deepwl_ros.evaluation.metrics import Scores, Truth
 
 BLURS = (1.5, 3.0, 6.0, 12.0)

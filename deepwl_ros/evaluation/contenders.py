@@ -4,13 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.imaging import rescale_points, size_of
+from deepwl_ros.core.result import Polyline, Waterline
+from deepwl_ros.core.settings import Settings
 from deepwl_ros.detection.detector import Detector
-from deepwl_ros.detection.imaging import rescale_points, size_of
-from deepwl_ros.detection.result import Polyline, Waterline
-from deepwl_ros.errors import InputError
 from deepwl_ros.outputs.detections import read_detections
 from deepwl_ros.outputs.messages import waterline_from
-from deepwl_ros.settings import Settings
 from deepwl_ros.sources.detected import FrameDetector
 from deepwl_ros.sources.frame import Frame, stamp_of
 from deepwl_ros.sources.topics import WATERLINE

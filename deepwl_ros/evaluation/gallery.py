@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import cv2
 
-from deepwl_ros.detection.imaging import Array
-from deepwl_ros.detection.result import Status, Waterline
+from deepwl_ros.core.imaging import Array
+from deepwl_ros.core.result import Status, Waterline
 from deepwl_ros.outputs.overlay import draw_comparison
 from deepwl_ros.sources.frame import Frame
 

@@ -7,8 +7,8 @@ from dataclasses import astuple, dataclass
 import cv2
 import numpy as np
 
-from deepwl_ros.detection.imaging import Array, distance_to, frame_scale, shore
-from deepwl_ros.detection.result import TOLERANCE, Polyline
+from deepwl_ros.core.imaging import Array, distance_to, frame_scale, shore
+from deepwl_ros.core.result import TOLERANCE, Polyline
 from deepwl_ros.detection.tracing import sample
 
 # Masks are unreliable along the frame's edge and about specks, so neither is judged.

@@ -5,7 +5,7 @@ from html import escape
 
 import numpy as np
 
-from deepwl_ros.detection.imaging import Array
+from deepwl_ros.core.imaging import Array
 from deepwl_ros.evaluation.summary import Table, tables
 from deepwl_ros.evaluation.trial import Outcome, Trial
 from deepwl_ros.outputs.tables import cell_text

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from deepwl_ros.detection.imaging import Array, distance_to, frame_scale
-from deepwl_ros.detection.result import Status, Waterline
+from deepwl_ros.core.imaging import Array, distance_to, frame_scale
+from deepwl_ros.core.result import Status, Waterline
 from deepwl_ros.evaluation.metrics import BORDER, drawn
 
 # In reference pixels. An object's size is the side of a square of its area.

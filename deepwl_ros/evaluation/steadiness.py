@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from deepwl_ros.detection.imaging import Array, frame_scale, rescale_points, shrink, size_of
-from deepwl_ros.detection.result import Waterline
+from deepwl_ros.core.imaging import Array, frame_scale, rescale_points, shrink, size_of
+from deepwl_ros.core.result import Waterline
 
 SCALE = 0.4
 LAND_BAND = 120  # reference pixels above the line

@@ -6,8 +6,8 @@ import operator
 import re
 from dataclasses import dataclass
 
-from deepwl_ros.detection.imaging import Array
-from deepwl_ros.errors import InputError
+from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.imaging import Array
 from deepwl_ros.evaluation.assessment import SURE, Assessment, Figures
 from deepwl_ros.evaluation.metrics import LABELS, Scores, columns, stability
 from deepwl_ros.evaluation.safety import OBJECT_SIZES

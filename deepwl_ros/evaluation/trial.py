@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from deepwl_ros.errors import InputError
+from deepwl_ros.core.errors import InputError
 from deepwl_ros.evaluation.assessment import Assessment, Figures, overall
 from deepwl_ros.evaluation.contenders import Contender
 from deepwl_ros.evaluation.gallery import Attempt, Gallery

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 from tqdm import tqdm
 
+from deepwl_ros.core.imaging import Array, shrink
 from deepwl_ros.detection.detector import Detector
-from deepwl_ros.detection.imaging import Array, shrink
 from deepwl_ros.detection.peepholes import WLpeephole
 from deepwl_ros.evaluation import canny
 from deepwl_ros.evaluation.metrics import LABELS, Scores, Truth, mean_scores

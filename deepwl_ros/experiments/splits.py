@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
+from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.imaging import Array
 from deepwl_ros.detection.detector import Detector
-from deepwl_ros.detection.imaging import Array
-from deepwl_ros.errors import InputError
 from deepwl_ros.evaluation.metrics import Scores, Truth, mean_scores
 from deepwl_ros.labels.sites import Site, find_sites
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from deepwl_ros.detection.imaging import Array
-from deepwl_ros.errors import InputError
+from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.imaging import Array
 from deepwl_ros.geometry.pose import rotation_of
 from deepwl_ros.sources.frame import NANOSECONDS, stamp_of
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.polynomial.polynomial import polyval
 
-from deepwl_ros.detection.imaging import Array
-from deepwl_ros.errors import InputError
+from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.imaging import Array
 
 # The most coefficients that each model has, and the widest angle from the axis that it serves.
 LENSES = {"plumb_bob": (5, 85), "rational_polynomial": (8, 85), "equidistant": (4, 120)}

@@ -7,9 +7,9 @@ from typing import Any
 import cv2
 import numpy as np
 
-from deepwl_ros.detection.imaging import Array
-from deepwl_ros.errors import InputError
-from deepwl_ros.settings import Settings
+from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.imaging import Array
+from deepwl_ros.core.settings import Settings
 
 OPTICAL_AXES = np.array([[0, 0, 1], [-1, 0, 0], [0, -1, 0]], float)
 UP = np.array([0.0, 0.0, 1.0])

@@ -7,14 +7,14 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from deepwl_ros.detection.imaging import Array
-from deepwl_ros.detection.result import Waterline
-from deepwl_ros.errors import InputError
+from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.imaging import Array
+from deepwl_ros.core.result import Waterline
+from deepwl_ros.core.settings import Settings
 from deepwl_ros.geometry.attitude import AttitudeHistory
 from deepwl_ros.geometry.camera import Camera
 from deepwl_ros.geometry.pose import UP, Pose
 from deepwl_ros.geometry.ranges import Ranges, longest_range, measure
-from deepwl_ros.settings import Settings
 from deepwl_ros.sources.topics import info_topic
 
 STEEPEST_TILT = 45  # degrees

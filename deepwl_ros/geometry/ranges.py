@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from deepwl_ros.detection.imaging import REFERENCE_DIAGONAL, Array, rescale_points, size_of
-from deepwl_ros.detection.result import TOLERANCE, Status, Waterline
+from deepwl_ros.core.imaging import REFERENCE_DIAGONAL, Array, rescale_points, size_of
+from deepwl_ros.core.result import TOLERANCE, Status, Waterline
+from deepwl_ros.core.settings import Settings
 from deepwl_ros.detection.tracing import sample
 from deepwl_ros.geometry.camera import Camera
 from deepwl_ros.geometry.pose import Pose
-from deepwl_ros.settings import Settings
 
 BINS = 360
 BIN_WIDTH = 2 * math.pi / BINS

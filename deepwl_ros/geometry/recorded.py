@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from deepwl_ros.detection.imaging import Array
-from deepwl_ros.detection.result import Waterline
-from deepwl_ros.errors import InputError
+from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.imaging import Array
+from deepwl_ros.core.result import Waterline
+from deepwl_ros.core.settings import Settings
 from deepwl_ros.geometry.pose import matrix_of
 from deepwl_ros.geometry.rangefinder import Rangefinder
 from deepwl_ros.geometry.ranges import Ranges
-from deepwl_ros.settings import Settings
 from deepwl_ros.sources.frame import Frame
 from deepwl_ros.sources.topics import CAMERA_INFO, IMU, TRANSFORMS
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from pycocotools import mask as coco_mask
 
-from deepwl_ros.detection.imaging import Array
+from deepwl_ros.core.imaging import Array
 from deepwl_ros.labels import shapes
 
 

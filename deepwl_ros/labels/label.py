@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import PureWindowsPath
 
-from deepwl_ros.detection.imaging import Array, size_of
-from deepwl_ros.errors import InputError
+from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.imaging import Array, size_of
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from typing import Any
 import cv2
 import numpy as np
 
-from deepwl_ros.detection.imaging import Array
-from deepwl_ros.detection.pictures import decode_picture
+from deepwl_ros.core.imaging import Array
+from deepwl_ros.core.pictures import decode_picture
 from deepwl_ros.labels import shapes
 from deepwl_ros.labels.outline import ORIGIN, Outlines
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageColor
 
-from deepwl_ros.detection.imaging import Array, check_size
-from deepwl_ros.detection.pictures import white_in
-from deepwl_ros.errors import InputError
+from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.imaging import Array, check_size
+from deepwl_ros.core.pictures import white_in
 from deepwl_ros.labels.label import Label
 
 Value = int | tuple[int, ...]  # a class number, or a colour as red, green, blue

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from deepwl_ros.detection.imaging import Array, frame_scale
+from deepwl_ros.core.imaging import Array, frame_scale
 
 CLASSES = ("water", "obstacle")
 ORIGIN = "model-labelled"

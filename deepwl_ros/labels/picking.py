@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 from tqdm import tqdm
 
+from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.imaging import Array, resize
+from deepwl_ros.core.result import Waterline
 from deepwl_ros.detection.detector import Detector
-from deepwl_ros.detection.imaging import Array, resize
-from deepwl_ros.detection.result import Waterline
-from deepwl_ros.errors import InputError
 from deepwl_ros.sources.frame import Frame
 
 SKETCH = (12, 8)

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from deepwl_ros.errors import InputError
+from deepwl_ros.core.errors import InputError
 from deepwl_ros.labels.coco import read_coco
 from deepwl_ros.labels.cvat import read_cvat
 from deepwl_ros.labels.label import Label, by_stem

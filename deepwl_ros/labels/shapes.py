@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from pycocotools import mask as coco_mask
 
-from deepwl_ros.detection.imaging import Array, check_size
-from deepwl_ros.errors import InputError
+from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.imaging import Array, check_size
 from deepwl_ros.labels.label import Label
 
 Size = tuple[int, int]

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from deepwl_ros.detection.imaging import Array
-from deepwl_ros.detection.pictures import read_image
-from deepwl_ros.errors import InputError
+from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.imaging import Array
+from deepwl_ros.core.pictures import read_image
 from deepwl_ros.labels.label import Label
 from deepwl_ros.labels.reader import MASK_FOLDERS, label_places, read_labels
 from deepwl_ros.sources.images import list_images, pictures_in

@@ -8,7 +8,7 @@ from typing import Any
 
 from rosbags.rosbag2 import StoragePlugin, Writer
 
-from deepwl_ros.detection.result import Waterline
+from deepwl_ros.core.result import Waterline
 from deepwl_ros.files import replacing
 from deepwl_ros.geometry.ranges import Ranges
 from deepwl_ros.outputs.messages import TOPIC_TYPES, Messages

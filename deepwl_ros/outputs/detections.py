@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from deepwl_ros.detection.result import Polyline, Status, Waterline
-from deepwl_ros.errors import InputError
+from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.result import Polyline, Status, Waterline
 from deepwl_ros.geometry.ranges import Ranges
 from deepwl_ros.sources.frame import NANOSECONDS, Frame
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from deepwl_ros.detection.result import Polyline, Status, Waterline
+from deepwl_ros.core.result import Polyline, Status, Waterline
 from deepwl_ros.geometry.ranges import BEARINGS, BIN_WIDTH, NEAREST, Ranges, clockwise_sectors
 from deepwl_ros.sources.frame import NANOSECONDS
 

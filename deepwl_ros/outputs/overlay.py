@@ -5,7 +5,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from deepwl_ros.detection.imaging import (
+from deepwl_ros.core.imaging import (
     Array,
     frame_scale,
     rescale_points,
@@ -14,7 +14,7 @@ from deepwl_ros.detection.imaging import (
     shrink,
     size_of,
 )
-from deepwl_ros.detection.result import Status, Waterline
+from deepwl_ros.core.result import Status, Waterline
 from deepwl_ros.files import replacing
 
 COMPARISON_SCALE = 0.5

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import cv2
 
-from deepwl_ros.detection.imaging import Array
-from deepwl_ros.errors import InputError
+from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.imaging import Array
 from deepwl_ros.files import replacing
 from deepwl_ros.outputs.overlay import write_picture
 

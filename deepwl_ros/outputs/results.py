@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from deepwl_ros.detection.result import Waterline
-from deepwl_ros.errors import InputError
+from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.result import Waterline
 from deepwl_ros.files import replacing
 from deepwl_ros.geometry.ranges import Ranges
 from deepwl_ros.outputs.detections import detection_line

@@ -1,3 +1,3 @@
-from deepwl_ros.process import limit_libraries
+from deepwl_ros.core.process import limit_libraries
 
 limit_libraries()

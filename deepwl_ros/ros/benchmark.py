@@ -13,12 +13,12 @@ from diagnostic_msgs.msg import DiagnosticArray
 from sensor_msgs.msg import CameraInfo, Image, Imu, LaserScan
 from tqdm import trange
 
-from deepwl_ros.detection.imaging import Array, resize, size_of
+from deepwl_ros.core.imaging import Array, resize, size_of
+from deepwl_ros.core.settings import Settings
 from deepwl_ros.outputs.tables import table
 from deepwl_ros.ros.camera import IMU_TOPIC, INPUT_TOPIC
 from deepwl_ros.ros.messages import header_at, image_message
 from deepwl_ros.ros.rig import Rig, node_command, running_node, settings_arguments
-from deepwl_ros.settings import Settings
 from deepwl_ros.sources.frame import NANOSECONDS, stamp_of
 from deepwl_ros.sources.topics import info_topic
 

@@ -7,7 +7,7 @@ import rclpy
 from rclpy.context import Context
 from rclpy.signals import SignalHandlerOptions
 
-from deepwl_ros.errors import InputError
+from deepwl_ros.core.errors import InputError
 
 
 @contextmanager

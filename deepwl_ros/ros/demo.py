@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from sensor_msgs.msg import Image
 
-from deepwl_ros.detection.imaging import Array
-from deepwl_ros.detection.result import Waterline
+from deepwl_ros.core.imaging import Array
+from deepwl_ros.core.result import Waterline
+from deepwl_ros.core.settings import Settings
 from deepwl_ros.outputs.messages import waterline_from
 from deepwl_ros.ros.messages import header_at, image_message
 from deepwl_ros.ros.rig import node_command, running_node, settings_arguments
-from deepwl_ros.settings import Settings
 from deepwl_ros.sources.frame import Frame
 from deepwl_ros.sources.messages import decode_message
 

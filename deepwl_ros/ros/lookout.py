@@ -8,8 +8,9 @@ from typing import Any
 from rclpy.node import Node
 from sensor_msgs.msg import Image
 
+from deepwl_ros.core.result import NOTHING_SEEN, Waterline
+from deepwl_ros.core.settings import Settings
 from deepwl_ros.detection.detector import Detector
-from deepwl_ros.detection.result import NOTHING_SEEN, Waterline
 from deepwl_ros.detection.stream import Stream
 from deepwl_ros.outputs.messages import TOPIC_TYPES
 from deepwl_ros.outputs.overlay import draw_overlay
@@ -18,7 +19,6 @@ from deepwl_ros.ros.health import Health, Verdict
 from deepwl_ros.ros.mailbox import Mailbox
 from deepwl_ros.ros.messages import MESSAGES, header_at, image_message, message_class
 from deepwl_ros.ros.metres import MetresPublisher
-from deepwl_ros.settings import Settings
 from deepwl_ros.sources.frame import NANOSECONDS
 from deepwl_ros.sources.messages import decode_message
 from deepwl_ros.sources.topics import COMPRESSED, RAW

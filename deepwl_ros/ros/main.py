@@ -6,7 +6,7 @@ import sys
 import threading
 import traceback
 
-from deepwl_ros.errors import InputError
+from deepwl_ros.core.errors import InputError
 
 
 def main() -> None:

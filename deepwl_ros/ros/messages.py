@@ -9,7 +9,7 @@ import numpy as np
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
-from deepwl_ros.detection.imaging import Array
+from deepwl_ros.core.imaging import Array
 from deepwl_ros.outputs.messages import Messages
 
 

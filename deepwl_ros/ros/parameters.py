@@ -15,8 +15,8 @@ from rcl_interfaces.msg import (
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
-from deepwl_ros.errors import InputError
-from deepwl_ros.settings import Settings, settings_from
+from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.settings import Settings, settings_from
 
 
 def declare_settings(node: Node, arguments: list[str]) -> Settings:

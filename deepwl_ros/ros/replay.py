@@ -14,7 +14,7 @@ from rclpy.node import Node
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Image
 
-from deepwl_ros.errors import InputError
+from deepwl_ros.core.errors import InputError
 from deepwl_ros.ros.camera import IMU_TOPIC, INPUT_TOPIC, qos
 from deepwl_ros.ros.context import ros_context
 from deepwl_ros.ros.messages import header_at, image_message, message_class

@@ -19,10 +19,10 @@ from rclpy.node import Node
 from rclpy.publisher import Publisher
 from sensor_msgs.msg import Image
 
-from deepwl_ros.errors import InputError
+from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.settings import Settings
 from deepwl_ros.ros.camera import INPUT_TOPIC, qos
 from deepwl_ros.ros.context import ros_context
-from deepwl_ros.settings import Settings
 
 PATIENCE = 60.0  # seconds
 

@@ -4,8 +4,8 @@ from rclpy.node import Node
 from rclpy.time import Time
 from tf2_ros import Buffer, TransformException, TransformListener
 
-from deepwl_ros.detection.imaging import Array
-from deepwl_ros.errors import InputError
+from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.imaging import Array
 from deepwl_ros.geometry.pose import matrix_of
 
 

@@ -13,7 +13,7 @@ import zstandard
 from rosbags.highlevel import AnyReader
 from rosbags.typesys.store import Typestore
 
-from deepwl_ros.errors import InputError
+from deepwl_ros.core.errors import InputError
 from deepwl_ros.sources.frame import NANOSECONDS
 from deepwl_ros.sources.salvage import Record, Report, has_log, salvage
 from deepwl_ros.sources.typestore import typestore

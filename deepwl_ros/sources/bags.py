@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Container, Iterator
 from dataclasses import replace
 
-from deepwl_ros.errors import InputError
+from deepwl_ros.core.errors import InputError
 from deepwl_ros.sources.bagfiles import Bag
 from deepwl_ros.sources.frame import NANOSECONDS, Companion, Frame, stamp_of
 from deepwl_ros.sources.messages import decode_message

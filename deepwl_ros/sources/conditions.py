@@ -5,7 +5,7 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
-from deepwl_ros.detection.imaging import Array, distance_to, frame_scale, size_of
+from deepwl_ros.core.imaging import Array, distance_to, frame_scale, size_of
 from deepwl_ros.sources.grain import grain
 
 Condition = Callable[[Array, Array, np.random.Generator], Array]  # image, water, randomness

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+from deepwl_ros.core.result import NOTHING_SEEN, Waterline
 from deepwl_ros.detection.detector import Detector
-from deepwl_ros.detection.result import NOTHING_SEEN, Waterline
 from deepwl_ros.detection.stream import Stream
 from deepwl_ros.sources.frame import NANOSECONDS, Frame
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from deepwl_ros.detection.imaging import Array
+from deepwl_ros.core.imaging import Array
 
 NANOSECONDS = 1_000_000_000
 STILLS_PER_SECOND = 10

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from deepwl_ros.detection.imaging import Array
+from deepwl_ros.core.imaging import Array
 
 
 def grain(rng: np.random.Generator, size: tuple[int, int], cells: tuple[int, int]) -> Array:

@@ -9,9 +9,9 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from deepwl_ros.detection.imaging import Array, check_size
-from deepwl_ros.detection.pictures import decode_picture
-from deepwl_ros.errors import InputError
+from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.imaging import Array, check_size
+from deepwl_ros.core.pictures import decode_picture
 
 CODECS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP")
 NOT_A_PICTURE = "is not a camera picture that can be read; use a colour or mono topic"

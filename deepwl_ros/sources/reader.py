@@ -4,10 +4,10 @@ import sys
 from collections.abc import Callable, Container, Iterator
 from pathlib import Path
 
-from deepwl_ros.detection.imaging import check_size, size_of
-from deepwl_ros.detection.pictures import read_image
-from deepwl_ros.errors import InputError
-from deepwl_ros.settings import Settings
+from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.imaging import check_size, size_of
+from deepwl_ros.core.pictures import read_image
+from deepwl_ros.core.settings import Settings
 from deepwl_ros.sources.frame import STILLS_PER_SECOND, Frame
 from deepwl_ros.sources.images import IMAGE_SUFFIXES, list_files, list_images, pictures_in
 from deepwl_ros.sources.topics import Choice

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from deepwl_ros.detection.imaging import Array
+from deepwl_ros.core.imaging import Array
 from deepwl_ros.sources.frame import NANOSECONDS, STILLS_PER_SECOND, Frame
 from deepwl_ros.sources.grain import grain
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import av
 import numpy as np
 
-from deepwl_ros.errors import InputError
+from deepwl_ros.core.errors import InputError
 from deepwl_ros.sources.frame import NANOSECONDS, STILLS_PER_SECOND, Frame
 
 

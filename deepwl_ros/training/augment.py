@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from deepwl_ros.detection.imaging import Array, size_of
+from deepwl_ros.core.imaging import Array, size_of
 from deepwl_ros.sources.conditions import POOR_SIGHT, add_shadow
 
 LEVELS = np.linspace(0, 1, 256)

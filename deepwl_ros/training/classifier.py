@@ -9,7 +9,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from deepwl_ros.detection.imaging import Array
+from deepwl_ros.core.imaging import Array
 from deepwl_ros.training.compact import CompactClassifier
 from deepwl_ros.training.generator import generate, train_generator
 from deepwl_ros.training.job import Job

@@ -6,7 +6,7 @@ import numpy as np
 from torch import Tensor, nn
 from torch.nn import functional
 
-from deepwl_ros.detection.imaging import Array
+from deepwl_ros.core.imaging import Array
 from deepwl_ros.training.checkpoint import load_checkpoint
 from deepwl_ros.training.features import CHANNELS, FeatureCache
 from deepwl_ros.training.frames import FRAME_SCALE, load_frames

@@ -12,12 +12,12 @@ import onnx
 import torch
 from torch import Tensor, nn
 
-from deepwl_ros.detection.imaging import Array
+from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.imaging import Array
+from deepwl_ros.core.settings import Settings
 from deepwl_ros.detection.model import FORMAT_VERSION, open_session
 from deepwl_ros.detection.peepholes import CELL, PATCH
-from deepwl_ros.errors import InputError
 from deepwl_ros.files import replacing
-from deepwl_ros.settings import Settings
 from deepwl_ros.training.checkpoint import load_checkpoint
 from deepwl_ros.training.classifier import NETWORKS
 from deepwl_ros.training.compact import CompactRefiner

@@ -11,7 +11,7 @@ import torch
 from torch.nn import functional
 from tqdm import tqdm
 
-from deepwl_ros.detection.imaging import Array
+from deepwl_ros.core.imaging import Array
 from deepwl_ros.files import replacing
 from deepwl_ros.training.job import Job
 from deepwl_ros.training.layers import Normalise, pretrained_network

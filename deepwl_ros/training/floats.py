@@ -4,7 +4,7 @@ without these a network learns that a small blot on the water is always a glint.
 import cv2
 import numpy as np
 
-from deepwl_ros.detection.imaging import Array, frame_scale
+from deepwl_ros.core.imaging import Array, frame_scale
 from deepwl_ros.sources.grain import grain
 
 WIDTHS = (22, 150)  # reference pixels

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from deepwl_ros.detection.imaging import Array, resize, shrink, size_of
-from deepwl_ros.errors import InputError
+from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.imaging import Array, resize, shrink, size_of
 from deepwl_ros.labels.sites import Site
 from deepwl_ros.sources.reader import read_frames
 

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from deepwl_ros.detection.imaging import Array
-from deepwl_ros.errors import InputError
+from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.imaging import Array
 from deepwl_ros.training.job import Job
 from deepwl_ros.training.loop import descend, fit
 

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 import torch
 from torch import Tensor, nn
 
-from deepwl_ros.detection.imaging import Array
-from deepwl_ros.errors import InputError
+from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.imaging import Array
 from deepwl_ros.labels.sites import Site
 from deepwl_ros.training.loop import Run
 

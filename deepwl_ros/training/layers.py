@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from deepwl_ros.errors import InputError
+from deepwl_ros.core.errors import InputError
 
 
 def pretrained_network(name: str, **options: Any) -> nn.Module:

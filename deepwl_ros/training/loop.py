@@ -12,7 +12,7 @@ import torch
 from torch import nn
 from tqdm import tqdm
 
-from deepwl_ros.errors import InputError
+from deepwl_ros.core.errors import InputError
 from deepwl_ros.training.checkpoint import load_checkpoint, save_checkpoint
 
 SECONDS_BETWEEN_CHECKPOINTS = 60.0

@@ -5,7 +5,7 @@ import onnx
 import torch
 from torchvision.models.segmentation import lraspp_mobilenet_v3_large
 
-from deepwl_ros.detection.imaging import Array
+from deepwl_ros.core.imaging import Array
 from deepwl_ros.training.export import to_onnx
 
 

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import onnx
 from onnxruntime import quantization
 
-from deepwl_ros.detection.imaging import Array
+from deepwl_ros.core.imaging import Array
 
 
 def quantise(model: onnx.ModelProto, examples: Iterable[dict[str, Array]]) -> onnx.ModelProto:

@@ -11,9 +11,9 @@ import torch
 from onnx.numpy_helper import to_array
 from torch import nn
 
-from deepwl_ros.detection.imaging import Array
+from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.imaging import Array
 from deepwl_ros.detection.model import ScoutModel, WLdetectNetModel
-from deepwl_ros.errors import InputError
 from deepwl_ros.training.compact import CompactRefiner
 from deepwl_ros.training.export import (
     LARGEST_DIFFERENCE,

@@ -9,12 +9,12 @@ import numpy as np
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 from tqdm import trange
 
+from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.imaging import Array, distance_to, resize, shore, shrink, size_of
+from deepwl_ros.core.settings import Settings
 from deepwl_ros.detection.guided import SURE_LOGIT, evidence_from, stations
-from deepwl_ros.detection.imaging import Array, distance_to, resize, shore, shrink, size_of
 from deepwl_ros.detection.model import ScoutModel
 from deepwl_ros.detection.peepholes import CELL, PATCH, WLpeephole, cut
-from deepwl_ros.errors import InputError
-from deepwl_ros.settings import Settings
 from deepwl_ros.sources.grain import grain
 from deepwl_ros.training.augment import random_light, random_place, random_weather
 from deepwl_ros.training.compact import CompactRefiner

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from deepwl_ros.detection.imaging import Array, resize, size_of
+from deepwl_ros.core.imaging import Array, resize, size_of
 from deepwl_ros.training.features import CHANNELS
 from deepwl_ros.training.frames import TrainingFrames
 from deepwl_ros.training.job import Job

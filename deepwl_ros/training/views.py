@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from deepwl_ros.detection.imaging import Array
+from deepwl_ros.core.imaging import Array
 from deepwl_ros.training.augment import random_light, random_place, random_weather
 from deepwl_ros.training.features import view_features
 from deepwl_ros.training.floats import add_floats

@@ -5,10 +5,10 @@ import pytest
 from support import river
 
 from deepwl_ros import Settings
+from deepwl_ros.core.result import Stopwatch
 from deepwl_ros.detection.guided import CAUTION, SURE_LOGIT, refine, trace_lines, unrefined
 from deepwl_ros.detection.model import WLdetectNetModel
 from deepwl_ros.detection.peepholes import CELL, choose_peephole
-from deepwl_ros.detection.result import Stopwatch
 
 MODEL = WLdetectNetModel(Settings())
 PEEPHOLE = choose_peephole(Settings(), MODEL)

@@ -4,7 +4,7 @@ import ctypes
 import os
 import sys
 
-from deepwl_ros.settings import MOST_PIXELS
+from deepwl_ros.core.settings import MOST_PIXELS
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # of glibc's mallopt
 

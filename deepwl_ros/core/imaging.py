@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from deepwl_ros.errors import InputError
-from deepwl_ros.settings import LONGEST_SIDE, MOST_PIXELS, SMALLEST_FRAME
+from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.settings import LONGEST_SIDE, MOST_PIXELS, SMALLEST_FRAME
 
 Array = NDArray[Any]
 

@@ -6,7 +6,7 @@ from enum import Enum
 
 import numpy as np
 
-from deepwl_ros.detection.imaging import Array
+from deepwl_ros.core.imaging import Array
 
 TOLERANCE = 10.0  # the paper's lambda: a point within these reference pixels of the line is right
 

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from numbers import Real
 from typing import Any
 
-from deepwl_ros.errors import InputError
+from deepwl_ros.core.errors import InputError
 
 SMALLEST_FRAME = (160, 120)
 LONGEST_SIDE = 8192

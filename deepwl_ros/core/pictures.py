@@ -5,8 +5,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from deepwl_ros.detection.imaging import Array
-from deepwl_ros.errors import InputError
+from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.imaging import Array
 
 MOST_GREY = 0.05  # share of a mask
 
