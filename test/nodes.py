@@ -3,7 +3,7 @@
 import numpy as np
 from support import ROOT
 
-from deepwl_ros.outputs.messages import STATUS_CODES
+from deepwl_ros.io.writers.ros_messages import STATUS_CODES
 from deepwl_ros.ros.rig import node_command, running_node
 
 

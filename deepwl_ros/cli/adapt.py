@@ -12,7 +12,7 @@ from deepwl_ros.cli.options import (
     run_options,
     settings_options,
 )
-from deepwl_ros.files import new_folder
+from deepwl_ros.io.files import new_folder
 
 
 @click.command()
@@ -46,8 +46,8 @@ def adapt(
     from deepwl_ros.evaluation import contenders, summary
     from deepwl_ros.evaluation.page import page
     from deepwl_ros.evaluation.trial import run_trial, site_recording
-    from deepwl_ros.labels.sites import find_sites
-    from deepwl_ros.outputs.tables import table
+    from deepwl_ros.io.labels.sites import find_sites
+    from deepwl_ros.io.writers.tables import table
     from deepwl_ros.training import adapt as tuning
     from deepwl_ros.training.job import Job
 

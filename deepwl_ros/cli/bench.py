@@ -53,9 +53,9 @@ def bench(
     from deepwl_ros import Detector
     from deepwl_ros.core.imaging import check_size, resize
     from deepwl_ros.evaluation.benchmark import benchmark, timings_table
-    from deepwl_ros.sources.reader import read_frames
+    from deepwl_ros.io.readers.reader import read_frames
+    from deepwl_ros.io.readers.topics import Choice
     from deepwl_ros.sources.river import river_frames
-    from deepwl_ros.sources.topics import Choice
 
     if not rate and (best_effort or faults or profile):
         raise click.UsageError("--best-effort, --faults and --profile are for --node.")

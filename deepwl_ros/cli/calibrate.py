@@ -24,7 +24,7 @@ def calibrate(
     """
     from deepwl_ros import Detector
     from deepwl_ros.evaluation.calibration import calibrate, carried_threshold
-    from deepwl_ros.labels.sites import find_sites
+    from deepwl_ros.io.labels.sites import find_sites
     from deepwl_ros.training.metadata import copy_with_metadata
 
     if output.exists():

@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from deepwl_ros.cli.options import PATH, chosen_settings, settings_options, topic_option
-from deepwl_ros.files import refuse_overwriting
+from deepwl_ros.io.files import refuse_overwriting
 
 
 @click.command()
@@ -23,11 +23,11 @@ def demo(source: Path | None, overlay: Path, topic: str | None, **options: Any) 
     DDS traffic stays on this machine.
     """
     from deepwl_ros import Detector
-    from deepwl_ros.outputs.recording import recording
+    from deepwl_ros.io.readers.reader import read_frames
+    from deepwl_ros.io.readers.topics import Choice
+    from deepwl_ros.io.writers.recording import recording
     from deepwl_ros.ros.demo import play_through_node
-    from deepwl_ros.sources.reader import read_frames
     from deepwl_ros.sources.river import river_frames
-    from deepwl_ros.sources.topics import Choice
 
     if source:
         refuse_overwriting(source, overlay)

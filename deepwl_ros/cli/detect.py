@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from deepwl_ros.cli.options import PATH, chosen_settings, imu_option, settings_options, topic_option
-from deepwl_ros.files import refuse_overwriting
+from deepwl_ros.io.files import refuse_overwriting
 
 
 @click.command()
@@ -33,13 +33,13 @@ def detect(
     from tqdm import tqdm
 
     from deepwl_ros import Detector
-    from deepwl_ros.geometry.recorded import RecordedRangefinder
-    from deepwl_ros.outputs.overlay import draw_overlay
-    from deepwl_ros.outputs.recording import recording
-    from deepwl_ros.outputs.results import results_writer
-    from deepwl_ros.sources.detected import FrameDetector, read_ahead
-    from deepwl_ros.sources.reader import is_bag, read_frames, sampled
-    from deepwl_ros.sources.topics import Choice
+    from deepwl_ros.io.detected import FrameDetector, read_ahead
+    from deepwl_ros.io.readers.reader import is_bag, read_frames, sampled
+    from deepwl_ros.io.readers.topics import Choice
+    from deepwl_ros.io.recorded import RecordedRangefinder
+    from deepwl_ros.io.writers.overlay import draw_overlay
+    from deepwl_ros.io.writers.recording import recording
+    from deepwl_ros.io.writers.results import results_writer
 
     settings = chosen_settings(options)
     refuse_overwriting(source, output, overlay)

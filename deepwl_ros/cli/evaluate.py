@@ -14,7 +14,7 @@ from deepwl_ros.cli.options import (
     settings_options,
     topic_option,
 )
-from deepwl_ros.files import refuse_overwriting, replacing
+from deepwl_ros.io.files import refuse_overwriting, replacing
 
 
 @click.command()
@@ -63,9 +63,9 @@ def evaluate(
     from deepwl_ros.evaluation import contenders, summary
     from deepwl_ros.evaluation.page import page
     from deepwl_ros.evaluation.trial import find_recordings, run_trial
-    from deepwl_ros.outputs.tables import table
-    from deepwl_ros.sources.reader import is_bag, read_frames, sampled
-    from deepwl_ros.sources.topics import Choice
+    from deepwl_ros.io.readers.reader import is_bag, read_frames, sampled
+    from deepwl_ros.io.readers.topics import Choice
+    from deepwl_ros.io.writers.tables import table
 
     settings, recorded = chosen_settings(options), recorded or bool(recorded_topic)
     requirements = [summary.Requirement(text) for text in require]

@@ -11,8 +11,8 @@ from deepwl_ros.cli.options import field_options, job_options
 @field_options
 def generate(data: Path, **options: Any) -> None:
     """Train WLgenerateNet on the sites in DATA, and write a contact sheet of its patches."""
-    from deepwl_ros.labels.sites import find_sites
-    from deepwl_ros.outputs.overlay import write_picture
+    from deepwl_ros.io.labels.sites import find_sites
+    from deepwl_ros.io.writers.overlay import write_picture
     from deepwl_ros.training import generator
     from deepwl_ros.training.classifier import real_positives
     from deepwl_ros.training.job import Job

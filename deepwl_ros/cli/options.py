@@ -53,7 +53,7 @@ def settings_options(
 def chosen_settings(options: dict[str, Any]) -> Settings:
     values = dict(options)
     if path := values.pop("params_file"):
-        from deepwl_ros.parameter_file import read_parameter_file
+        from deepwl_ros.io.parameter_file import read_parameter_file
 
         stored, source = read_parameter_file(path), click.get_current_context().get_parameter_source
         checked = settings_from(stored)

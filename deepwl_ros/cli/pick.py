@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from deepwl_ros.cli.options import PATH, chosen_settings, settings_options, topic_option
-from deepwl_ros.files import new_folder
+from deepwl_ros.io.files import new_folder
 
 
 @click.command()
@@ -25,14 +25,14 @@ def pick(
     """Save the frames of INPUT that are most worth labelling, with outlines to correct."""
     from deepwl_ros import Detector
     from deepwl_ros.core.imaging import size_of
-    from deepwl_ros.labels.cvat import write_cvat
-    from deepwl_ros.labels.labelme import write_labelme
-    from deepwl_ros.labels.outline import ORIGIN, outline
+    from deepwl_ros.io.detected import read_ahead
+    from deepwl_ros.io.labels.cvat import write_cvat
+    from deepwl_ros.io.labels.labelme import write_labelme
+    from deepwl_ros.io.labels.outline import ORIGIN, outline
+    from deepwl_ros.io.readers.reader import read_frames, sampled
+    from deepwl_ros.io.readers.topics import Choice
+    from deepwl_ros.io.writers.overlay import write_picture
     from deepwl_ros.labels.picking import pick_frames
-    from deepwl_ros.outputs.overlay import write_picture
-    from deepwl_ros.sources.detected import read_ahead
-    from deepwl_ros.sources.reader import read_frames, sampled
-    from deepwl_ros.sources.topics import Choice
 
     detector, choice = Detector(chosen_settings(options)), Choice(topic)
     with new_folder(output) as folder:

@@ -23,9 +23,9 @@ def replay(
     ros_arguments: tuple[str, ...],
 ) -> None:
     """Publish INPUT on camera/image_raw once somebody subscribes, and count the node's drops."""
+    from deepwl_ros.io.readers.reader import read_frames
+    from deepwl_ros.io.readers.topics import Choice
     from deepwl_ros.ros.replay import replay_frames
-    from deepwl_ros.sources.reader import read_frames
-    from deepwl_ros.sources.topics import Choice
 
     if ros_arguments[:1] not in ((), ("--ros-args",)):
         raise click.UsageError(f"{ros_arguments[0]} is not an option of replay.")

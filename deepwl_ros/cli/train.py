@@ -53,7 +53,7 @@ def train(
     if scout and unlabelled:
         raise click.UsageError("--unlabelled teaches a new scout, so it is not for --scout.")
 
-    from deepwl_ros.labels.sites import find_sites
+    from deepwl_ros.io.labels.sites import find_sites
     from deepwl_ros.training.classifier import patch_accuracy
     from deepwl_ros.training.job import Job
     from deepwl_ros.training.patches import PatchCutter

@@ -8,7 +8,7 @@ import numpy as np
 
 from deepwl_ros.core.imaging import Array
 from deepwl_ros.detection.detector import Detector
-from deepwl_ros.outputs.tables import table
+from deepwl_ros.io.writers.tables import table
 
 WARM_UP_RUNS = 3
 FRAME_PERIOD = 0.1  # seconds

@@ -9,11 +9,11 @@ from deepwl_ros.core.imaging import rescale_points, size_of
 from deepwl_ros.core.result import Polyline, Waterline
 from deepwl_ros.core.settings import Settings
 from deepwl_ros.detection.detector import Detector
-from deepwl_ros.outputs.detections import read_detections
-from deepwl_ros.outputs.messages import waterline_from
-from deepwl_ros.sources.detected import FrameDetector
-from deepwl_ros.sources.frame import Frame, stamp_of
-from deepwl_ros.sources.topics import WATERLINE
+from deepwl_ros.io.detected import FrameDetector
+from deepwl_ros.io.readers.frame import Frame, stamp_of
+from deepwl_ros.io.readers.topics import WATERLINE
+from deepwl_ros.io.writers.detections import read_detections
+from deepwl_ros.io.writers.ros_messages import waterline_from
 
 MOST_WAITING = 1000  # recorded results whose frames have not come yet
 

@@ -6,8 +6,8 @@ import cv2
 
 from deepwl_ros.core.imaging import Array
 from deepwl_ros.core.result import Status, Waterline
-from deepwl_ros.outputs.overlay import draw_comparison
-from deepwl_ros.sources.frame import Frame
+from deepwl_ros.io.readers.frame import Frame
+from deepwl_ros.io.writers.overlay import draw_comparison
 
 WORST_SHOWN = 6
 APART = 2.0  # seconds: neighbouring frames of a video show one and the same mistake

@@ -11,11 +11,11 @@ from deepwl_ros.evaluation.assessment import Assessment, Figures, overall
 from deepwl_ros.evaluation.contenders import Contender
 from deepwl_ros.evaluation.gallery import Attempt, Gallery
 from deepwl_ros.evaluation.metrics import Truth
-from deepwl_ros.labels.label import Label
-from deepwl_ros.labels.reader import MASK_FOLDERS, label_places, read_labels
-from deepwl_ros.labels.sites import Site, find_sites, site_folders
-from deepwl_ros.sources.detected import read_ahead
-from deepwl_ros.sources.frame import STILLS_PER_SECOND, Frame
+from deepwl_ros.io.detected import read_ahead
+from deepwl_ros.io.labels.label import Label
+from deepwl_ros.io.labels.reader import MASK_FOLDERS, label_places, read_labels
+from deepwl_ros.io.labels.sites import Site, find_sites, site_folders
+from deepwl_ros.io.readers.frame import STILLS_PER_SECOND, Frame
 
 
 @dataclass(frozen=True)

@@ -23,9 +23,9 @@ from deepwl_ros.experiments.splits import (
     score_sample,
     take_sample,
 )
-from deepwl_ros.files import replacing
-from deepwl_ros.outputs.overlay import draw_overlay, write_picture
-from deepwl_ros.outputs.tables import table
+from deepwl_ros.io.files import replacing
+from deepwl_ros.io.writers.overlay import draw_overlay, write_picture
+from deepwl_ros.io.writers.tables import table
 from deepwl_ros.sources.conditions import CONDITIONS, add_fog
 from deepwl_ros.training.export import export
 from deepwl_ros.training.job import Job

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from deepwl_ros.files import replacing
+from deepwl_ros.io.files import replacing
 
 
 def plot(

@@ -9,7 +9,7 @@ import numpy as np
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array
 from deepwl_ros.geometry.pose import rotation_of
-from deepwl_ros.sources.frame import NANOSECONDS, stamp_of
+from deepwl_ros.io.readers.frame import NANOSECONDS, stamp_of
 
 MOST_SAMPLES = 2000
 LONGEST_GAP = NANOSECONDS // 4

@@ -15,7 +15,7 @@ from deepwl_ros.geometry.attitude import AttitudeHistory
 from deepwl_ros.geometry.camera import Camera
 from deepwl_ros.geometry.pose import UP, Pose
 from deepwl_ros.geometry.ranges import Ranges, longest_range, measure
-from deepwl_ros.sources.topics import info_topic
+from deepwl_ros.io.readers.topics import info_topic
 
 STEEPEST_TILT = 45  # degrees
 MOST_SIZES = 8

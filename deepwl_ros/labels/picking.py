@@ -10,7 +10,7 @@ from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array, resize
 from deepwl_ros.core.result import Waterline
 from deepwl_ros.detection.detector import Detector
-from deepwl_ros.sources.frame import Frame
+from deepwl_ros.io.readers.frame import Frame
 
 SKETCH = (12, 8)
 LOOKS_PER_SECOND = 4  # frames closer than this are too alike to be worth detecting on

@@ -15,12 +15,12 @@ from tqdm import trange
 
 from deepwl_ros.core.imaging import Array, resize, size_of
 from deepwl_ros.core.settings import Settings
-from deepwl_ros.outputs.tables import table
+from deepwl_ros.io.readers.frame import NANOSECONDS, stamp_of
+from deepwl_ros.io.readers.topics import info_topic
+from deepwl_ros.io.writers.tables import table
 from deepwl_ros.ros.camera import IMU_TOPIC, INPUT_TOPIC
 from deepwl_ros.ros.messages import header_at, image_message
 from deepwl_ros.ros.rig import Rig, node_command, running_node, settings_arguments
-from deepwl_ros.sources.frame import NANOSECONDS, stamp_of
-from deepwl_ros.sources.topics import info_topic
 
 IMU_SAMPLES_PER_FRAME = 2
 IDLE_SECONDS = 5.0

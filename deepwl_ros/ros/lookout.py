@@ -12,17 +12,17 @@ from deepwl_ros.core.result import NOTHING_SEEN, Waterline
 from deepwl_ros.core.settings import Settings
 from deepwl_ros.detection.detector import Detector
 from deepwl_ros.detection.stream import Stream
-from deepwl_ros.outputs.messages import TOPIC_TYPES
-from deepwl_ros.outputs.overlay import draw_overlay
+from deepwl_ros.io.image_codecs import decode_message
+from deepwl_ros.io.readers.frame import NANOSECONDS
+from deepwl_ros.io.readers.topics import COMPRESSED, RAW
+from deepwl_ros.io.typestore import typestore
+from deepwl_ros.io.writers.overlay import draw_overlay
+from deepwl_ros.io.writers.ros_messages import TOPIC_TYPES
 from deepwl_ros.ros.camera import INPUT_TOPIC, FittedSubscription
 from deepwl_ros.ros.health import Health, Verdict
 from deepwl_ros.ros.mailbox import Mailbox
 from deepwl_ros.ros.messages import MESSAGES, header_at, image_message, message_class
 from deepwl_ros.ros.metres import MetresPublisher
-from deepwl_ros.sources.frame import NANOSECONDS
-from deepwl_ros.sources.messages import decode_message
-from deepwl_ros.sources.topics import COMPRESSED, RAW
-from deepwl_ros.sources.typestore import typestore
 
 BLIND_PERIOD = 0.2  # at least this long between messages that nothing is seen
 STALLED_AFTER = 2.0  # seconds on one frame

@@ -10,7 +10,7 @@ from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
 from deepwl_ros.core.imaging import Array
-from deepwl_ros.outputs.messages import Messages
+from deepwl_ros.io.writers.ros_messages import Messages
 
 
 @cache

@@ -13,10 +13,10 @@ from deepwl_ros.core.imaging import Array
 from deepwl_ros.core.result import Waterline
 from deepwl_ros.core.settings import Settings
 from deepwl_ros.geometry.rangefinder import Rangefinder, Transforms
-from deepwl_ros.outputs.messages import TOPIC_TYPES
+from deepwl_ros.io.readers.topics import CAMERA_INFO, info_topic
+from deepwl_ros.io.writers.ros_messages import TOPIC_TYPES
 from deepwl_ros.ros.camera import IMU_TOPIC, FittedSubscription, qos
 from deepwl_ros.ros.messages import MESSAGES, message_class
-from deepwl_ros.sources.topics import CAMERA_INFO, info_topic
 
 LONGEST_WAIT = 0.2  # seconds, for the IMU's sample that follows a frame
 

@@ -3,7 +3,7 @@
 from collections import deque
 from statistics import median
 
-from deepwl_ros.sources.frame import NANOSECONDS
+from deepwl_ros.io.readers.frame import NANOSECONDS
 
 RECENT = 30  # frames
 # A frame is overdue after its usual gap and half as much again, plus this for a busy CPU.

@@ -9,7 +9,7 @@ import numpy as np
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.detection.detector import Detector
 from deepwl_ros.detection.model import ScoutModel
-from deepwl_ros.labels.sites import Site
+from deepwl_ros.io.labels.sites import Site
 from deepwl_ros.training.export import export
 from deepwl_ros.training.frames import FRAME_SCALE, load_frames
 from deepwl_ros.training.job import Job

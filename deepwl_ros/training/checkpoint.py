@@ -7,7 +7,7 @@ from typing import Any
 import torch
 
 from deepwl_ros.core.errors import InputError
-from deepwl_ros.files import replacing
+from deepwl_ros.io.files import replacing
 
 FORMAT_VERSION = 1
 

@@ -17,7 +17,7 @@ from deepwl_ros.core.imaging import Array
 from deepwl_ros.core.settings import Settings
 from deepwl_ros.detection.model import FORMAT_VERSION, open_session
 from deepwl_ros.detection.peepholes import CELL, PATCH
-from deepwl_ros.files import replacing
+from deepwl_ros.io.files import replacing
 from deepwl_ros.training.checkpoint import load_checkpoint
 from deepwl_ros.training.classifier import NETWORKS
 from deepwl_ros.training.compact import CompactRefiner

@@ -12,7 +12,7 @@ from torch.nn import functional
 from tqdm import tqdm
 
 from deepwl_ros.core.imaging import Array
-from deepwl_ros.files import replacing
+from deepwl_ros.io.files import replacing
 from deepwl_ros.training.job import Job
 from deepwl_ros.training.layers import Normalise, pretrained_network
 

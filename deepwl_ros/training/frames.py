@@ -8,8 +8,8 @@ import numpy as np
 
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array, resize, shrink, size_of
-from deepwl_ros.labels.sites import Site
-from deepwl_ros.sources.reader import read_frames
+from deepwl_ros.io.labels.sites import Site
+from deepwl_ros.io.readers.reader import read_frames
 
 FRAME_SCALE = 0.4  # of the frames that whole-frame networks learn from
 MOST_UNLABELLED = 128  # frames of one recording

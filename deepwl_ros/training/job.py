@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array
-from deepwl_ros.labels.sites import Site
+from deepwl_ros.io.labels.sites import Site
 from deepwl_ros.training.loop import Run
 
 Network = TypeVar("Network", bound=nn.Module)

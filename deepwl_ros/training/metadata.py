@@ -7,7 +7,7 @@ from typing import Any
 import onnx
 
 from deepwl_ros.detection.model import METADATA_KEY
-from deepwl_ros.files import replacing
+from deepwl_ros.io.files import replacing
 
 
 def described(model: onnx.ModelProto, metadata: dict[str, Any]) -> bytes:

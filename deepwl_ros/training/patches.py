@@ -9,7 +9,7 @@ import numpy as np
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array, frame_scale, shore
 from deepwl_ros.detection.peepholes import PATCH
-from deepwl_ros.labels.sites import Site
+from deepwl_ros.io.labels.sites import Site
 from deepwl_ros.training.augment import Place, random_light
 from deepwl_ros.training.frames import load_frames
 

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from support import deepwl, png, points_of, refusal, river, write_bag, write_site, write_video
 
-from deepwl_ros.sources.reader import read_frames
+from deepwl_ros.io.readers.reader import read_frames
 
 
 def records(text):

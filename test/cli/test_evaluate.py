@@ -6,7 +6,7 @@ import pytest
 from support import DATA, deepwl, refusal, write_site
 
 from deepwl_ros import InputError
-from deepwl_ros.outputs.detections import read_detections
+from deepwl_ros.io.writers.detections import read_detections
 
 SCORER = DATA.parent / "tools" / "score.py"
 FORMAT_1 = (

@@ -7,7 +7,7 @@ from deepwl_ros import Detector, InputError, Settings, Status
 from deepwl_ros.evaluation.contenders import detecting
 from deepwl_ros.evaluation.metrics import Truth
 from deepwl_ros.evaluation.trial import run_trial, site_recording
-from deepwl_ros.labels.sites import find_sites
+from deepwl_ros.io.labels.sites import find_sites
 
 
 @pytest.mark.parametrize("size", [(160, 120), (641, 363), (480, 640), (1440, 1080), (1920, 600)])

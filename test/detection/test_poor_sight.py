@@ -8,7 +8,7 @@ from support import DATA
 
 from deepwl_ros import Detector, Status
 from deepwl_ros.evaluation.metrics import Truth
-from deepwl_ros.labels.sites import find_sites
+from deepwl_ros.io.labels.sites import find_sites
 from deepwl_ros.sources.conditions import POOR_SIGHT
 
 pytestmark = pytest.mark.skipif(not DATA.is_dir(), reason="set DEEPWL_DATA to labelled frames")

@@ -7,10 +7,10 @@ from deepwl_ros import Detector, Status
 from deepwl_ros.detection.stream import FROZEN, Stream
 from deepwl_ros.evaluation.metrics import Truth
 from deepwl_ros.evaluation.steadiness import SteadinessMeter
-from deepwl_ros.labels.sites import find_sites
-from deepwl_ros.sources.detected import FrameDetector
-from deepwl_ros.sources.frame import Frame
-from deepwl_ros.sources.reader import read_frames
+from deepwl_ros.io.detected import FrameDetector
+from deepwl_ros.io.labels.sites import find_sites
+from deepwl_ros.io.readers.frame import Frame
+from deepwl_ros.io.readers.reader import read_frames
 
 CLIP = DATA.parent / "clips" / "wasr_t_sequence"
 IMAGE = river((960, 720))[0]

@@ -8,7 +8,7 @@ from deepwl_ros.geometry.camera import Camera
 from deepwl_ros.geometry.pose import OPTICAL_AXES, Pose
 from deepwl_ros.geometry.rangefinder import Rangefinder
 from deepwl_ros.geometry.ranges import clockwise_sectors
-from deepwl_ros.labels.sites import find_sites
+from deepwl_ros.io.labels.sites import find_sites
 
 SECOND = 10**9
 AHEAD = 180  # the bin of bearing 0

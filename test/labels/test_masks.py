@@ -5,7 +5,7 @@ from PIL import Image
 from support import river, write_site
 
 from deepwl_ros import InputError
-from deepwl_ros.labels.sites import find_sites
+from deepwl_ros.io.labels.sites import find_sites
 
 
 @pytest.mark.parametrize(

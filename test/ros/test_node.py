@@ -23,7 +23,7 @@ from support import (
 )
 
 from deepwl_ros import Detector, Settings
-from deepwl_ros.outputs.messages import STATUS_CODES
+from deepwl_ros.io.writers.ros_messages import STATUS_CODES
 from deepwl_ros.ros.messages import header_at, image_message
 from deepwl_ros.ros.rig import node_command, stay_on_this_machine
 

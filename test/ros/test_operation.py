@@ -21,10 +21,10 @@ from sensor_msgs.msg import CameraInfo, Image, LaserScan, PointCloud2
 from support import deepwl, river, write_trip
 from visualization_msgs.msg import ImageMarker
 
+from deepwl_ros.io.readers.frame import stamp_of
 from deepwl_ros.ros.messages import header_at, image_message
 from deepwl_ros.ros.pulse import Pulse
 from deepwl_ros.ros.rig import node_command
-from deepwl_ros.sources.frame import stamp_of
 
 RIVER = river()[0]
 INFO = CameraInfo(**info_fields(size=(640, 480)) | {"d": []})

@@ -12,8 +12,8 @@ from rosbags.rosbag2 import CompressionMode
 from support import river, write_bag
 
 from deepwl_ros import InputError
-from deepwl_ros.sources.bagfiles import Bag
-from deepwl_ros.sources.reader import bag_files, read_frames
+from deepwl_ros.io.readers.bagfiles import Bag
+from deepwl_ros.io.readers.reader import bag_files, read_frames
 
 IMAGES = [river((320, 240), seed)[0] for seed in range(8)]
 

@@ -11,7 +11,7 @@ from sensor_msgs.msg import CompressedImage, Image
 from support import by_cv_bridge, png, river
 
 from deepwl_ros import InputError
-from deepwl_ros.sources.messages import LAYOUTS, decode_message
+from deepwl_ros.io.image_codecs import LAYOUTS, decode_message
 
 WIDTH, HEIGHT = 160, 120
 

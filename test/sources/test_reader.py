@@ -7,8 +7,8 @@ import pytest
 from support import png, river, write_bag, write_video
 
 from deepwl_ros import InputError
-from deepwl_ros.sources.reader import read_frames
-from deepwl_ros.sources.topics import Choice
+from deepwl_ros.io.readers.reader import read_frames
+from deepwl_ros.io.readers.topics import Choice
 
 IMAGES = [river((320, 240), seed)[0] for seed in range(3)]
 

@@ -5,7 +5,7 @@ import torch
 from support import refusal, write_site
 
 from deepwl_ros import InputError
-from deepwl_ros.labels.sites import find_sites
+from deepwl_ros.io.labels.sites import find_sites
 from deepwl_ros.training import classifier, export, generator, loop
 from deepwl_ros.training.checkpoint import load_checkpoint
 from deepwl_ros.training.job import Job

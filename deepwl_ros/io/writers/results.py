@@ -7,10 +7,10 @@ from pathlib import Path
 
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.result import Waterline
-from deepwl_ros.files import replacing
 from deepwl_ros.geometry.ranges import Ranges
-from deepwl_ros.outputs.detections import detection_line
-from deepwl_ros.sources.frame import Frame
+from deepwl_ros.io.files import replacing
+from deepwl_ros.io.readers.frame import Frame
+from deepwl_ros.io.writers.detections import detection_line
 
 AddResult = Callable[[Frame, Waterline, Ranges | None], None]
 
@@ -20,7 +20,7 @@ def results_writer(path: Path | None, base_frame: str) -> Iterator[AddResult]:
     suffix = path.suffix.lower() if path else ".jsonl"
     with ExitStack() as stack:
         if path and suffix == ".mcap":
-            from deepwl_ros.outputs.bag import results_bag
+            from deepwl_ros.io.writers.bag import results_bag
 
             yield stack.enter_context(results_bag(path, base_frame))
         elif suffix in (".jsonl", ".json", ".ndjson"):

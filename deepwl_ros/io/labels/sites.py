@@ -7,9 +7,9 @@ from pathlib import Path
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array
 from deepwl_ros.core.pictures import read_image
-from deepwl_ros.labels.label import Label
-from deepwl_ros.labels.reader import MASK_FOLDERS, label_places, read_labels
-from deepwl_ros.sources.images import list_images, pictures_in
+from deepwl_ros.io.labels.label import Label
+from deepwl_ros.io.labels.reader import MASK_FOLDERS, label_places, read_labels
+from deepwl_ros.io.readers.images import list_images, pictures_in
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,12 @@ from typing import Any
 from rosbags.rosbag2 import StoragePlugin, Writer
 
 from deepwl_ros.core.result import Waterline
-from deepwl_ros.files import replacing
 from deepwl_ros.geometry.ranges import Ranges
-from deepwl_ros.outputs.messages import TOPIC_TYPES, Messages
-from deepwl_ros.outputs.results import AddResult
-from deepwl_ros.sources.frame import NANOSECONDS, Frame
-from deepwl_ros.sources.typestore import typestore
+from deepwl_ros.io.files import replacing
+from deepwl_ros.io.readers.frame import NANOSECONDS, Frame
+from deepwl_ros.io.typestore import typestore
+from deepwl_ros.io.writers.results import AddResult
+from deepwl_ros.io.writers.ros_messages import TOPIC_TYPES, Messages
 
 
 @contextmanager

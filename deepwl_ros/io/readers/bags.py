@@ -5,11 +5,11 @@ from collections.abc import Container, Iterator
 from dataclasses import replace
 
 from deepwl_ros.core.errors import InputError
-from deepwl_ros.sources.bagfiles import Bag
-from deepwl_ros.sources.frame import NANOSECONDS, Companion, Frame, stamp_of
-from deepwl_ros.sources.messages import decode_message
-from deepwl_ros.sources.salvage import Report
-from deepwl_ros.sources.topics import (
+from deepwl_ros.io.image_codecs import decode_message
+from deepwl_ros.io.readers.bagfiles import Bag
+from deepwl_ros.io.readers.frame import NANOSECONDS, Companion, Frame, stamp_of
+from deepwl_ros.io.readers.salvage import Report
+from deepwl_ros.io.readers.topics import (
     CAMERA_INFO,
     COMPRESSED,
     IMU,

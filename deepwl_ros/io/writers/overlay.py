@@ -15,7 +15,7 @@ from deepwl_ros.core.imaging import (
     size_of,
 )
 from deepwl_ros.core.result import Status, Waterline
-from deepwl_ros.files import replacing
+from deepwl_ros.io.files import replacing
 
 COMPARISON_SCALE = 0.5
 BLUE, YELLOW, WHITE, RED, BLACK = (

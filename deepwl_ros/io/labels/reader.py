@@ -4,13 +4,13 @@ import json
 from pathlib import Path
 
 from deepwl_ros.core.errors import InputError
-from deepwl_ros.labels.coco import read_coco
-from deepwl_ros.labels.cvat import read_cvat
-from deepwl_ros.labels.label import Label, by_stem
-from deepwl_ros.labels.labelme import read_labelme
-from deepwl_ros.labels.masks import read_masks
-from deepwl_ros.labels.shapes import Drawing, paint, reading
-from deepwl_ros.sources.images import holds_outlines, list_files, list_images
+from deepwl_ros.io.labels.coco import read_coco
+from deepwl_ros.io.labels.cvat import read_cvat
+from deepwl_ros.io.labels.label import Label, by_stem
+from deepwl_ros.io.labels.labelme import read_labelme
+from deepwl_ros.io.labels.masks import read_masks
+from deepwl_ros.io.labels.shapes import Drawing, paint, reading
+from deepwl_ros.io.readers.images import holds_outlines, list_files, list_images
 
 MASK_FOLDERS = ("masks", "SegmentationClass")
 OUTLINE_FOLDERS = ("", "images", "annotations")

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from deepwl_ros.core.errors import InputError
-from deepwl_ros.sources.images import IMAGE_SUFFIXES, holds_outlines
+from deepwl_ros.io.readers.images import IMAGE_SUFFIXES, holds_outlines
 
 
 @contextmanager

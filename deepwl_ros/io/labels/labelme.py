@@ -11,8 +11,8 @@ import numpy as np
 
 from deepwl_ros.core.imaging import Array
 from deepwl_ros.core.pictures import decode_picture
-from deepwl_ros.labels import shapes
-from deepwl_ros.labels.outline import ORIGIN, Outlines
+from deepwl_ros.io.labels import shapes
+from deepwl_ros.io.labels.outline import ORIGIN, Outlines
 
 
 def read_labelme(path: Path, content: Any) -> shapes.Drawing:

@@ -9,7 +9,7 @@ import numpy as np
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.result import Polyline, Status, Waterline
 from deepwl_ros.geometry.ranges import Ranges
-from deepwl_ros.sources.frame import NANOSECONDS, Frame
+from deepwl_ros.io.readers.frame import NANOSECONDS, Frame
 
 FORMAT_VERSION = 1
 

@@ -9,8 +9,8 @@ import numpy as np
 
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array
-from deepwl_ros.labels import shapes
-from deepwl_ros.labels.outline import CLASSES, ORIGIN, Outlines
+from deepwl_ros.io.labels import shapes
+from deepwl_ros.io.labels.outline import CLASSES, ORIGIN, Outlines
 
 
 def read_cvat(path: Path) -> list[shapes.Drawing]:

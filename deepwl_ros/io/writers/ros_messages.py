@@ -8,7 +8,7 @@ import numpy as np
 
 from deepwl_ros.core.result import Polyline, Status, Waterline
 from deepwl_ros.geometry.ranges import BEARINGS, BIN_WIDTH, NEAREST, Ranges, clockwise_sectors
-from deepwl_ros.sources.frame import NANOSECONDS
+from deepwl_ros.io.readers.frame import NANOSECONDS
 
 STATUS_CODES = {Status.UNUSABLE: 0, Status.LINE_FOUND: 1, Status.OPEN_WATER: 2, Status.NO_WATER: 3}
 TOPIC_TYPES = {

@@ -7,7 +7,7 @@ from dataclasses import replace
 from deepwl_ros.core.result import NOTHING_SEEN, Waterline
 from deepwl_ros.detection.detector import Detector
 from deepwl_ros.detection.stream import Stream
-from deepwl_ros.sources.frame import NANOSECONDS, Frame
+from deepwl_ros.io.readers.frame import NANOSECONDS, Frame
 
 
 class FrameDetector:

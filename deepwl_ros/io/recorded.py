@@ -9,8 +9,8 @@ from deepwl_ros.core.settings import Settings
 from deepwl_ros.geometry.pose import matrix_of
 from deepwl_ros.geometry.rangefinder import Rangefinder
 from deepwl_ros.geometry.ranges import Ranges
-from deepwl_ros.sources.frame import Frame
-from deepwl_ros.sources.topics import CAMERA_INFO, IMU, TRANSFORMS
+from deepwl_ros.io.readers.frame import Frame
+from deepwl_ros.io.readers.topics import CAMERA_INFO, IMU, TRANSFORMS
 
 
 class RecordedRangefinder:

@@ -9,7 +9,7 @@ import numpy as np
 from pycocotools import mask as coco_mask
 
 from deepwl_ros.core.imaging import Array
-from deepwl_ros.labels import shapes
+from deepwl_ros.io.labels import shapes
 
 
 def read_coco(path: Path, content: Any) -> list[shapes.Drawing]:

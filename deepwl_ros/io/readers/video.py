@@ -7,7 +7,7 @@ import av
 import numpy as np
 
 from deepwl_ros.core.errors import InputError
-from deepwl_ros.sources.frame import NANOSECONDS, STILLS_PER_SECOND, Frame
+from deepwl_ros.io.readers.frame import NANOSECONDS, STILLS_PER_SECOND, Frame
 
 
 def read_video(path: Path, wanted: Container[int]) -> Iterator[Frame]:

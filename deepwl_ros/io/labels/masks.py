@@ -10,7 +10,7 @@ from PIL import Image, ImageColor
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array, check_size
 from deepwl_ros.core.pictures import white_in
-from deepwl_ros.labels.label import Label
+from deepwl_ros.io.labels.label import Label
 
 Value = int | tuple[int, ...]  # a class number, or a colour as red, green, blue
 

@@ -9,8 +9,8 @@ import cv2
 
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array
-from deepwl_ros.files import replacing
-from deepwl_ros.outputs.overlay import write_picture
+from deepwl_ros.io.files import replacing
+from deepwl_ros.io.writers.overlay import write_picture
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg")
 VIDEO_SUFFIXES = (".mp4", ".mkv", ".mov")

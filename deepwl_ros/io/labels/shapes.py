@@ -14,7 +14,7 @@ from pycocotools import mask as coco_mask
 
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array, check_size
-from deepwl_ros.labels.label import Label
+from deepwl_ros.io.labels.label import Label
 
 Size = tuple[int, int]
 

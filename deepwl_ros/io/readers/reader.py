@@ -8,9 +8,9 @@ from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import check_size, size_of
 from deepwl_ros.core.pictures import read_image
 from deepwl_ros.core.settings import Settings
-from deepwl_ros.sources.frame import STILLS_PER_SECOND, Frame
-from deepwl_ros.sources.images import IMAGE_SUFFIXES, list_files, list_images, pictures_in
-from deepwl_ros.sources.topics import Choice
+from deepwl_ros.io.readers.frame import STILLS_PER_SECOND, Frame
+from deepwl_ros.io.readers.images import IMAGE_SUFFIXES, list_files, list_images, pictures_in
+from deepwl_ros.io.readers.topics import Choice
 
 BAG_SUFFIXES = {".mcap", ".db3", ".bag"}
 VIDEO_SUFFIXES = {
@@ -95,8 +95,8 @@ def _open(
         raise InputError(f"{path} does not exist; check the path")
     # The libraries for bags and video load only when they are needed: they are slow to import.
     if is_bag(path):
-        from deepwl_ros.sources.bagfiles import Bag
-        from deepwl_ros.sources.bags import read_bag
+        from deepwl_ros.io.readers.bagfiles import Bag
+        from deepwl_ros.io.readers.bags import read_bag
 
         return read_bag(Bag(path, bag_files(path), report), choice, wanted, report)
     if topic := choice.camera or choice.imu or ("/waterline/polyline" if choice.results else None):
@@ -106,7 +106,7 @@ def _open(
     if suffix in IMAGE_SUFFIXES:
         return _read_stills([path], wanted)
     if suffix in VIDEO_SUFFIXES:
-        from deepwl_ros.sources.video import read_video
+        from deepwl_ros.io.readers.video import read_video
 
         return read_video(path, wanted)
     raise InputError(f"cannot tell what {path} is; name a picture, a folder, a video or a bag")
