@@ -9,7 +9,13 @@ setup(
     license="Apache-2.0",
     packages=find_packages(include=["deepwl_ros", "deepwl_ros.*"]),
     package_data={
-        "deepwl_ros": ["py.typed", "models/*.onnx", "models/README.md", "msg/*.msg", "ros/*.xml"]
+        "deepwl_ros": [
+            "py.typed",
+            "models/*.onnx",
+            "models/README.md",
+            "msg/*.msg",
+            "tools/ros/*.xml",
+        ]
     },
     data_files=[
         ("share/ament_index/resource_index/packages", ["resource/deepwl_ros"]),
@@ -38,7 +44,7 @@ setup(
     entry_points={
         "console_scripts": [
             "deepwl = deepwl_ros.cli.main:main",
-            "waterline_node = deepwl_ros.ros.main:main",
+            "waterline_node = deepwl_ros.node.main:main",
         ],
     },
     python_requires=">=3.10",

@@ -4,7 +4,7 @@ import numpy as np
 from support import ROOT
 
 from deepwl_ros.io.writers.ros_messages import STATUS_CODES
-from deepwl_ros.ros.rig import node_command, running_node
+from deepwl_ros.tools.ros.rig import node_command, running_node
 
 
 def start(*arguments, **popen):

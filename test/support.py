@@ -16,7 +16,7 @@ from rosbags.typesys import Stores, get_typestore
 from scenes import info_fields, quaternion
 
 from deepwl_ros.io.typestore import typestore
-from deepwl_ros.sources.river import draw_river
+from deepwl_ros.tools.scenes.river import draw_river
 
 ROOT = Path(__file__).parent.parent
 # Labelled frames are not part of the project. Tests use them where they are found.

@@ -43,11 +43,12 @@ def adapt(
     """
     from deepwl_ros import Detector
     from deepwl_ros.core.result import TOLERANCE
-    from deepwl_ros.evaluation import contenders, summary
-    from deepwl_ros.evaluation.page import page
-    from deepwl_ros.evaluation.trial import run_trial, site_recording
     from deepwl_ros.io.labels.sites import find_sites
     from deepwl_ros.io.writers.tables import table
+    from deepwl_ros.tools.evaluation import predictions as contenders
+    from deepwl_ros.tools.evaluation import summary
+    from deepwl_ros.tools.evaluation.page import page
+    from deepwl_ros.tools.evaluation.runner import run_trial, site_recording
     from deepwl_ros.training import adapt as tuning
     from deepwl_ros.training.job import Job
 

@@ -52,10 +52,10 @@ def bench(
     """Time each stage on INPUT, or on a drawn river, beside LR-ASPP MobileNetV3-Large."""
     from deepwl_ros import Detector
     from deepwl_ros.core.imaging import check_size, resize
-    from deepwl_ros.evaluation.benchmark import benchmark, timings_table
     from deepwl_ros.io.readers.reader import read_frames
     from deepwl_ros.io.readers.topics import Choice
-    from deepwl_ros.sources.river import river_frames
+    from deepwl_ros.tools.benchmarks.detector import benchmark, timings_table
+    from deepwl_ros.tools.scenes.river import river_frames
 
     if not rate and (best_effort or faults or profile):
         raise click.UsageError("--best-effort, --faults and --profile are for --node.")
@@ -71,7 +71,7 @@ def bench(
     images, settings = [image for image, _ in kept], detector.settings
     click.echo(f"{size[0]}x{size[1]}, {settings.threads} thread(s), {runs} runs\n")
     if rate:
-        from deepwl_ros.ros.benchmark import Load, benchmark_node
+        from deepwl_ros.tools.benchmarks.node import Load, benchmark_node
 
         click.echo(
             benchmark_node(settings, images, Load(runs, rate, not best_effort, faults, profile))

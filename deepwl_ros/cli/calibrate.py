@@ -23,8 +23,8 @@ def calibrate(
     Use frames that the models were not trained on. The lines do not change.
     """
     from deepwl_ros import Detector
-    from deepwl_ros.evaluation.calibration import calibrate, carried_threshold
     from deepwl_ros.io.labels.sites import find_sites
+    from deepwl_ros.tools.evaluation.calibration import calibrate, carried_threshold
     from deepwl_ros.training.metadata import copy_with_metadata
 
     if output.exists():

@@ -26,8 +26,8 @@ def demo(source: Path | None, overlay: Path, topic: str | None, **options: Any) 
     from deepwl_ros.io.readers.reader import read_frames
     from deepwl_ros.io.readers.topics import Choice
     from deepwl_ros.io.writers.recording import recording
-    from deepwl_ros.ros.demo import play_through_node
-    from deepwl_ros.sources.river import river_frames
+    from deepwl_ros.tools.ros.demo import play_through_node
+    from deepwl_ros.tools.scenes.river import river_frames
 
     if source:
         refuse_overwriting(source, overlay)

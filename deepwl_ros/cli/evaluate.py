@@ -60,12 +60,13 @@ def evaluate(
     **options: Any,
 ) -> None:
     """Say how the detector does on DATA: a bag, a video, a folder or sites, with labels or none."""
-    from deepwl_ros.evaluation import contenders, summary
-    from deepwl_ros.evaluation.page import page
-    from deepwl_ros.evaluation.trial import find_recordings, run_trial
     from deepwl_ros.io.readers.reader import is_bag, read_frames, sampled
     from deepwl_ros.io.readers.topics import Choice
     from deepwl_ros.io.writers.tables import table
+    from deepwl_ros.tools.evaluation import predictions as contenders
+    from deepwl_ros.tools.evaluation import summary
+    from deepwl_ros.tools.evaluation.page import page
+    from deepwl_ros.tools.evaluation.runner import find_recordings, run_trial
 
     settings, recorded = chosen_settings(options), recorded or bool(recorded_topic)
     requirements = [summary.Requirement(text) for text in require]

@@ -32,7 +32,7 @@ def pick(
     from deepwl_ros.io.readers.reader import read_frames, sampled
     from deepwl_ros.io.readers.topics import Choice
     from deepwl_ros.io.writers.overlay import write_picture
-    from deepwl_ros.labels.picking import pick_frames
+    from deepwl_ros.tools.picking import pick_frames
 
     detector, choice = Detector(chosen_settings(options)), Choice(topic)
     with new_folder(output) as folder:

@@ -10,9 +10,6 @@ from tqdm import tqdm
 from deepwl_ros.core.imaging import Array, shrink
 from deepwl_ros.detection.detector import Detector
 from deepwl_ros.detection.peepholes import WLpeephole
-from deepwl_ros.evaluation import canny
-from deepwl_ros.evaluation.metrics import LABELS, Scores, Truth, mean_scores
-from deepwl_ros.evaluation.summary import stability_table
 from deepwl_ros.experiments.plots import plot
 from deepwl_ros.experiments.scans import choose_threshold, perfect_classifier
 from deepwl_ros.experiments.splits import (
@@ -26,7 +23,10 @@ from deepwl_ros.experiments.splits import (
 from deepwl_ros.io.files import replacing
 from deepwl_ros.io.writers.overlay import draw_overlay, write_picture
 from deepwl_ros.io.writers.tables import table
-from deepwl_ros.sources.conditions import CONDITIONS, add_fog
+from deepwl_ros.tools.evaluation import canny
+from deepwl_ros.tools.evaluation.metrics import LABELS, Scores, Truth, mean_scores
+from deepwl_ros.tools.evaluation.summary import stability_table
+from deepwl_ros.tools.scenes.conditions import CONDITIONS, add_fog
 from deepwl_ros.training.export import export
 from deepwl_ros.training.job import Job
 from deepwl_ros.training.recipes import train_rgb_classifier

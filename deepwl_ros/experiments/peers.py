@@ -3,8 +3,8 @@
 from deepwl_ros.core.settings import Settings
 from deepwl_ros.detection.detector import Detector
 from deepwl_ros.detection.model import open_session
-from deepwl_ros.evaluation.benchmark import BASELINE, Peer
-from deepwl_ros.evaluation.canny import Canny
+from deepwl_ros.tools.benchmarks.detector import BASELINE, Peer
+from deepwl_ros.tools.evaluation.canny import Canny
 from deepwl_ros.training.lraspp import export_lraspp
 from deepwl_ros.training.quantise import quantise
 

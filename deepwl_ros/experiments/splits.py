@@ -9,8 +9,8 @@ import numpy as np
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array
 from deepwl_ros.detection.detector import Detector
-from deepwl_ros.evaluation.metrics import Scores, Truth, mean_scores
 from deepwl_ros.io.labels.sites import Site, find_sites
+from deepwl_ros.tools.evaluation.metrics import Scores, Truth, mean_scores
 
 Sample = list[list[tuple[Array, Truth]]]  # for each site, some images and their truth
 Method = Callable[[Array, Truth], Scores]  # finds the line in an image, and scores it

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from deepwl_ros.core.imaging import Array, size_of
-from deepwl_ros.sources.conditions import POOR_SIGHT, add_shadow
+from deepwl_ros.tools.scenes.conditions import POOR_SIGHT, add_shadow
 
 LEVELS = np.linspace(0, 1, 256)
 ONE_SIDED_SHARE = 0.06  # views of only land or only water, or the scout would never see one

@@ -5,7 +5,7 @@ import cv2
 import numpy as np
 
 from deepwl_ros.core.imaging import Array, frame_scale
-from deepwl_ros.sources.grain import grain
+from deepwl_ros.tools.scenes.grain import grain
 
 WIDTHS = (22, 150)  # reference pixels
 

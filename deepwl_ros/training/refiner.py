@@ -15,7 +15,7 @@ from deepwl_ros.core.settings import Settings
 from deepwl_ros.detection.guided import SURE_LOGIT, evidence_from, stations
 from deepwl_ros.detection.model import ScoutModel
 from deepwl_ros.detection.peepholes import CELL, PATCH, WLpeephole, cut
-from deepwl_ros.sources.grain import grain
+from deepwl_ros.tools.scenes.grain import grain
 from deepwl_ros.training.augment import random_light, random_place, random_weather
 from deepwl_ros.training.compact import CompactRefiner
 from deepwl_ros.training.floats import add_floats

@@ -11,7 +11,7 @@ from rclpy.serialization import deserialize_message
 from scenes import quaternion
 from support import deepwl, refusal, write_trip
 
-from deepwl_ros.ros.messages import message_class
+from deepwl_ros.node.message_types import message_class
 
 MOUNTING = ["--camera-height", 1.5, "--camera-pitch", 5]
 

@@ -4,10 +4,10 @@ import pytest
 from support import DATA, points_of, river
 
 from deepwl_ros import Detector, InputError, Settings, Status
-from deepwl_ros.evaluation.contenders import detecting
-from deepwl_ros.evaluation.metrics import Truth
-from deepwl_ros.evaluation.trial import run_trial, site_recording
 from deepwl_ros.io.labels.sites import find_sites
+from deepwl_ros.tools.evaluation.metrics import Truth
+from deepwl_ros.tools.evaluation.predictions import detecting
+from deepwl_ros.tools.evaluation.runner import run_trial, site_recording
 
 
 @pytest.mark.parametrize("size", [(160, 120), (641, 363), (480, 640), (1440, 1080), (1920, 600)])

@@ -5,7 +5,7 @@ from support import ROOT, points_of, river
 
 from deepwl_ros import Detector
 from deepwl_ros.detection.linking import link_marks
-from deepwl_ros.evaluation.metrics import Truth
+from deepwl_ros.tools.evaluation.metrics import Truth
 
 CLASSIFIER = ROOT / "models" / "wldetectnet_exhaustive.onnx"
 REFINER = ROOT / "models" / "wldetectnet_guided.onnx"

@@ -7,9 +7,9 @@ import pytest
 from support import DATA
 
 from deepwl_ros import Detector, Status
-from deepwl_ros.evaluation.metrics import Truth
 from deepwl_ros.io.labels.sites import find_sites
-from deepwl_ros.sources.conditions import POOR_SIGHT
+from deepwl_ros.tools.evaluation.metrics import Truth
+from deepwl_ros.tools.scenes.conditions import POOR_SIGHT
 
 pytestmark = pytest.mark.skipif(not DATA.is_dir(), reason="set DEEPWL_DATA to labelled frames")
 

@@ -5,12 +5,12 @@ from support import DATA, points_of, river
 
 from deepwl_ros import Detector, Status
 from deepwl_ros.detection.stream import FROZEN, Stream
-from deepwl_ros.evaluation.metrics import Truth
-from deepwl_ros.evaluation.steadiness import SteadinessMeter
 from deepwl_ros.io.detected import FrameDetector
 from deepwl_ros.io.labels.sites import find_sites
 from deepwl_ros.io.readers.frame import Frame
 from deepwl_ros.io.readers.reader import read_frames
+from deepwl_ros.tools.evaluation.metrics import Truth
+from deepwl_ros.tools.evaluation.steadiness import SteadinessMeter
 
 CLIP = DATA.parent / "clips" / "wasr_t_sequence"
 IMAGE = river((960, 720))[0]

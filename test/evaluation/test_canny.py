@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from deepwl_ros.evaluation.canny import Canny
-from deepwl_ros.evaluation.metrics import Truth
+from deepwl_ros.tools.evaluation.canny import Canny
+from deepwl_ros.tools.evaluation.metrics import Truth
 
 WATER = np.indices((360, 480))[0] >= 200
 

@@ -9,7 +9,7 @@ import math
 import numpy as np
 import pytest
 
-from deepwl_ros.evaluation.metrics import Truth, f1, stability
+from deepwl_ros.tools.evaluation.metrics import Truth, f1, stability
 
 WATER = np.indices((1080, 1440))[0] >= 500
 TRUTH = Truth(WATER)

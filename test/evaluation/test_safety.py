@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from deepwl_ros import InputError, Polyline, Status, Waterline
-from deepwl_ros.evaluation.calibration import fit_platt
-from deepwl_ros.evaluation.safety import judge_safety
+from deepwl_ros.tools.evaluation.calibration import fit_platt
+from deepwl_ros.tools.evaluation.safety import judge_safety
 
 COLUMNS = 1440 - 2 * 18
 

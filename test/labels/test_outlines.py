@@ -11,7 +11,7 @@ from support import deepwl, png, refusal, river, write_bag
 from deepwl_ros import InputError
 from deepwl_ros.io.labels.reader import read_labels
 from deepwl_ros.io.labels.sites import find_sites
-from deepwl_ros.labels.picking import spread_out
+from deepwl_ros.tools.picking import spread_out
 
 EXPECTED = np.zeros((240, 320), bool)
 EXPECTED[100:] = True

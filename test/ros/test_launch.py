@@ -5,7 +5,7 @@ import pytest
 from deepwl_ros_msgs.msg import Waterline
 from support import river, write_bag
 
-from deepwl_ros.ros.rig import running_node
+from deepwl_ros.tools.ros.rig import running_node
 
 pytestmark = pytest.mark.skipif(not shutil.which("ros2"), reason="needs a full ROS 2 install")
 

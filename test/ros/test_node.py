@@ -24,8 +24,8 @@ from support import (
 
 from deepwl_ros import Detector, Settings
 from deepwl_ros.io.writers.ros_messages import STATUS_CODES
-from deepwl_ros.ros.messages import header_at, image_message
-from deepwl_ros.ros.rig import node_command, stay_on_this_machine
+from deepwl_ros.node.message_types import header_at, image_message
+from deepwl_ros.tools.ros.rig import node_command, stay_on_this_machine
 
 RIVER = river()[0]
 

@@ -22,9 +22,9 @@ from support import deepwl, river, write_trip
 from visualization_msgs.msg import ImageMarker
 
 from deepwl_ros.io.readers.frame import stamp_of
-from deepwl_ros.ros.messages import header_at, image_message
-from deepwl_ros.ros.pulse import Pulse
-from deepwl_ros.ros.rig import node_command
+from deepwl_ros.node.frame_rate import Pulse
+from deepwl_ros.node.message_types import header_at, image_message
+from deepwl_ros.tools.ros.rig import node_command
 
 RIVER = river()[0]
 INFO = CameraInfo(**info_fields(size=(640, 480)) | {"d": []})

@@ -9,7 +9,7 @@ from support import deepwl, points_of, river, write_site
 
 from deepwl_ros import Detector, Settings
 from deepwl_ros.detection.model import ScoutModel, WLdetectNetModel
-from deepwl_ros.evaluation.metrics import Truth
+from deepwl_ros.tools.evaluation.metrics import Truth
 
 
 def test_train_generate_train_export_detect_learns_the_line(site, tmp_path):

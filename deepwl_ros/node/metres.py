@@ -15,8 +15,8 @@ from deepwl_ros.core.settings import Settings
 from deepwl_ros.geometry.rangefinder import Rangefinder, Transforms
 from deepwl_ros.io.readers.topics import CAMERA_INFO, info_topic
 from deepwl_ros.io.writers.ros_messages import TOPIC_TYPES
-from deepwl_ros.ros.camera import IMU_TOPIC, FittedSubscription, qos
-from deepwl_ros.ros.messages import MESSAGES, message_class
+from deepwl_ros.node.message_types import MESSAGES, message_class
+from deepwl_ros.node.subscriptions import IMU_TOPIC, FittedSubscription, qos
 
 LONGEST_WAIT = 0.2  # seconds, for the IMU's sample that follows a frame
 
@@ -42,7 +42,7 @@ class MetresPublisher:
     def configure(self, settings: Settings) -> None:
         if settings.mounting == "tf" and self._tf is None:
             try:
-                from deepwl_ros.ros.transforms import TfTransforms
+                from deepwl_ros.node.transforms import TfTransforms
             except ImportError as error:
                 raise InputError(
                     "mounting is tf, but tf2_ros is not installed; install it, or set camera_height"

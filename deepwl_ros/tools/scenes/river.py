@@ -7,7 +7,7 @@ import numpy as np
 
 from deepwl_ros.core.imaging import Array
 from deepwl_ros.io.readers.frame import NANOSECONDS, STILLS_PER_SECOND, Frame
-from deepwl_ros.sources.grain import grain
+from deepwl_ros.tools.scenes.grain import grain
 
 SKY, FOLIAGE, STONE, WATER = (240, 225, 205), (50, 115, 75), (125, 145, 155), (85, 100, 80)
 

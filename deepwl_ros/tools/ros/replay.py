@@ -18,9 +18,9 @@ from deepwl_ros.core.errors import InputError
 from deepwl_ros.io.readers.frame import Frame, stamp_of
 from deepwl_ros.io.readers.topics import CAMERA_INFO, IMU, TRANSFORMS, info_topic
 from deepwl_ros.io.typestore import typestore
-from deepwl_ros.ros.camera import IMU_TOPIC, INPUT_TOPIC, qos
-from deepwl_ros.ros.context import ros_context
-from deepwl_ros.ros.messages import header_at, image_message, message_class
+from deepwl_ros.node.context import ros_context
+from deepwl_ros.node.message_types import header_at, image_message, message_class
+from deepwl_ros.node.subscriptions import IMU_TOPIC, INPUT_TOPIC, qos
 
 RESULTS_TOPIC = "waterline/polyline"
 PATIENCE = 60.0  # seconds for one result

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from deepwl_ros.core.imaging import Array, distance_to, frame_scale, size_of
-from deepwl_ros.sources.grain import grain
+from deepwl_ros.tools.scenes.grain import grain
 
 Condition = Callable[[Array, Array, np.random.Generator], Array]  # image, water, randomness
 

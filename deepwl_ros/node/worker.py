@@ -18,11 +18,11 @@ from deepwl_ros.io.readers.topics import COMPRESSED, RAW
 from deepwl_ros.io.typestore import typestore
 from deepwl_ros.io.writers.overlay import draw_overlay
 from deepwl_ros.io.writers.ros_messages import TOPIC_TYPES
-from deepwl_ros.ros.camera import INPUT_TOPIC, FittedSubscription
-from deepwl_ros.ros.health import Health, Verdict
-from deepwl_ros.ros.mailbox import Mailbox
-from deepwl_ros.ros.messages import MESSAGES, header_at, image_message, message_class
-from deepwl_ros.ros.metres import MetresPublisher
+from deepwl_ros.node.health import Health, Verdict
+from deepwl_ros.node.mailbox import Mailbox
+from deepwl_ros.node.message_types import MESSAGES, header_at, image_message, message_class
+from deepwl_ros.node.metres import MetresPublisher
+from deepwl_ros.node.subscriptions import INPUT_TOPIC, FittedSubscription
 
 BLIND_PERIOD = 0.2  # at least this long between messages that nothing is seen
 STALLED_AFTER = 2.0  # seconds on one frame

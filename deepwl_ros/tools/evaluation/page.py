@@ -6,10 +6,10 @@ from html import escape
 import numpy as np
 
 from deepwl_ros.core.imaging import Array
-from deepwl_ros.evaluation.summary import Table, tables
-from deepwl_ros.evaluation.trial import Outcome, Trial
 from deepwl_ros.io.readers.frame import STILLS_PER_SECOND
 from deepwl_ros.io.writers.tables import cell_text
+from deepwl_ros.tools.evaluation.runner import Outcome, Trial
+from deepwl_ros.tools.evaluation.summary import Table, tables
 
 COLOURS = ("#1f5fd6", "#d9730d")
 WIDTH, HEIGHT, LEFT, FOOT, HEAD = 560, 190, 44, 38, 10

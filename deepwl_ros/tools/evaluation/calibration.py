@@ -7,8 +7,8 @@ from deepwl_ros.core.imaging import Array
 from deepwl_ros.core.result import TOLERANCE
 from deepwl_ros.detection.detector import Detector
 from deepwl_ros.detection.model import Calibration, WLdetectNetModel, logit
-from deepwl_ros.evaluation.metrics import Truth
 from deepwl_ros.io.labels.sites import Site
+from deepwl_ros.tools.evaluation.metrics import Truth
 
 FEWEST_OF_EACH = 100  # right and wrong points
 NEWTON_STEPS = 25

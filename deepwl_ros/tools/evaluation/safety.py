@@ -7,7 +7,7 @@ import numpy as np
 
 from deepwl_ros.core.imaging import Array, distance_to, frame_scale
 from deepwl_ros.core.result import Status, Waterline
-from deepwl_ros.evaluation.metrics import BORDER, drawn
+from deepwl_ros.tools.evaluation.metrics import BORDER, drawn
 
 # In reference pixels. An object's size is the side of a square of its area.
 OBJECT_SIZES = (8, 16, 32, 64)  # the least of each class; anything smaller is a mask's noise

@@ -7,15 +7,15 @@ from pathlib import Path
 from tqdm import tqdm
 
 from deepwl_ros.core.errors import InputError
-from deepwl_ros.evaluation.assessment import Assessment, Figures, overall
-from deepwl_ros.evaluation.contenders import Contender
-from deepwl_ros.evaluation.gallery import Attempt, Gallery
-from deepwl_ros.evaluation.metrics import Truth
 from deepwl_ros.io.detected import read_ahead
 from deepwl_ros.io.labels.label import Label
 from deepwl_ros.io.labels.reader import MASK_FOLDERS, label_places, read_labels
 from deepwl_ros.io.labels.sites import Site, find_sites, site_folders
 from deepwl_ros.io.readers.frame import STILLS_PER_SECOND, Frame
+from deepwl_ros.tools.evaluation.assessment import Assessment, Figures, overall
+from deepwl_ros.tools.evaluation.gallery import Attempt, Gallery
+from deepwl_ros.tools.evaluation.metrics import Truth
+from deepwl_ros.tools.evaluation.predictions import Contender
 
 
 @dataclass(frozen=True)

@@ -21,8 +21,8 @@ from sensor_msgs.msg import Image
 
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.settings import Settings
-from deepwl_ros.ros.camera import INPUT_TOPIC, qos
-from deepwl_ros.ros.context import ros_context
+from deepwl_ros.node.context import ros_context
+from deepwl_ros.node.subscriptions import INPUT_TOPIC, qos
 
 PATIENCE = 60.0  # seconds
 

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from deepwl_ros.core.imaging import Array, frame_scale
-from deepwl_ros.evaluation.metrics import Scores, Truth
+from deepwl_ros.tools.evaluation.metrics import Scores, Truth
 
 BLURS = (1.5, 3.0, 6.0, 12.0)
 CONTRASTS = (20, 35, 55, 80, 110, 150)

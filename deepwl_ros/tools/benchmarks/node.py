@@ -18,9 +18,9 @@ from deepwl_ros.core.settings import Settings
 from deepwl_ros.io.readers.frame import NANOSECONDS, stamp_of
 from deepwl_ros.io.readers.topics import info_topic
 from deepwl_ros.io.writers.tables import table
-from deepwl_ros.ros.camera import IMU_TOPIC, INPUT_TOPIC
-from deepwl_ros.ros.messages import header_at, image_message
-from deepwl_ros.ros.rig import Rig, node_command, running_node, settings_arguments
+from deepwl_ros.node.message_types import header_at, image_message
+from deepwl_ros.node.subscriptions import IMU_TOPIC, INPUT_TOPIC
+from deepwl_ros.tools.ros.rig import Rig, node_command, running_node, settings_arguments
 
 IMU_SAMPLES_PER_FRAME = 2
 IDLE_SECONDS = 5.0

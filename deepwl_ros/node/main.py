@@ -15,8 +15,8 @@ def main() -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
     try:
-        from deepwl_ros.ros.context import ros_context
-        from deepwl_ros.ros.node import WaterlineNode
+        from deepwl_ros.node.context import ros_context
+        from deepwl_ros.node.node import WaterlineNode
 
         with ros_context(sys.argv) as context:
             WaterlineNode(context, sys.argv).run(stop)

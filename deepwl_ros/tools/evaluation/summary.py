@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array
-from deepwl_ros.evaluation.assessment import SURE, Assessment, Figures
-from deepwl_ros.evaluation.metrics import LABELS, Scores, columns, stability
-from deepwl_ros.evaluation.safety import OBJECT_SIZES
-from deepwl_ros.evaluation.trial import Trial
+from deepwl_ros.tools.evaluation.assessment import SURE, Assessment, Figures
+from deepwl_ros.tools.evaluation.metrics import LABELS, Scores, columns, stability
+from deepwl_ros.tools.evaluation.runner import Trial
+from deepwl_ros.tools.evaluation.safety import OBJECT_SIZES
 
 FORMAT_VERSION = 1
 COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}

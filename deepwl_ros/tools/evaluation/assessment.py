@@ -10,10 +10,10 @@ import numpy as np
 
 from deepwl_ros.core.imaging import Array
 from deepwl_ros.core.result import Status, Waterline
-from deepwl_ros.evaluation.metrics import NOT_DETECTED, Scores, Truth, mean_scores
-from deepwl_ros.evaluation.safety import OBJECT_SIZES, judge_safety
-from deepwl_ros.evaluation.steadiness import SteadinessMeter
 from deepwl_ros.io.readers.frame import Frame
+from deepwl_ros.tools.evaluation.metrics import NOT_DETECTED, Scores, Truth, mean_scores
+from deepwl_ros.tools.evaluation.safety import OBJECT_SIZES, judge_safety
+from deepwl_ros.tools.evaluation.steadiness import SteadinessMeter
 
 SURE = 0.9
 CONFIDENCE_BANDS = (0.0, 0.5, 0.7, 0.85, 0.95)  # the least of each

@@ -8,7 +8,7 @@ from typing import Any
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
-from deepwl_ros.ros.messages import message_class
+from deepwl_ros.node.message_types import message_class
 
 INPUT_TOPIC = "camera/image_raw"
 IMU_TOPIC = "imu/data"

@@ -11,8 +11,8 @@ from deepwl_ros.core.settings import Settings
 from deepwl_ros.io.image_codecs import decode_message
 from deepwl_ros.io.readers.frame import Frame
 from deepwl_ros.io.writers.ros_messages import waterline_from
-from deepwl_ros.ros.messages import header_at, image_message
-from deepwl_ros.ros.rig import node_command, running_node, settings_arguments
+from deepwl_ros.node.message_types import header_at, image_message
+from deepwl_ros.tools.ros.rig import node_command, running_node, settings_arguments
 
 POINTS_SHOWN = 5
 

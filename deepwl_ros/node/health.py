@@ -6,8 +6,8 @@ from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
 
 from deepwl_ros.core.result import NOTHING_SEEN, Status, Waterline
 from deepwl_ros.io.readers.topics import RAW
-from deepwl_ros.ros.camera import Offer
-from deepwl_ros.ros.pulse import Pulse
+from deepwl_ros.node.frame_rate import Pulse
+from deepwl_ros.node.subscriptions import Offer
 
 MOST_LOSS = 0.1
 LOSS_HINT = (

@@ -9,8 +9,8 @@ from rclpy.context import Context
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 
-from deepwl_ros.ros.lookout import Lookout
-from deepwl_ros.ros.parameters import declare_settings, follow_changes
+from deepwl_ros.node.parameters import declare_settings, follow_changes
+from deepwl_ros.node.worker import Lookout
 
 TICK = 0.15  # any shorter, and rclpy alone takes 2% of an idle core
 TICKS_BETWEEN_GRAPH_CHECKS = 2
