@@ -49,8 +49,8 @@ def adapt(
     from deepwl_ros.tools.evaluation import summary
     from deepwl_ros.tools.evaluation.page import page
     from deepwl_ros.tools.evaluation.runner import run_trial, site_recording
-    from deepwl_ros.training import adapt as tuning
     from deepwl_ros.training.job import Job
+    from deepwl_ros.training.recipes import adapt as tuning
 
     settings, sites = chosen_settings(options), find_sites(data, labels, water)
     learning, checking = (

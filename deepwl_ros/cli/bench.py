@@ -79,7 +79,7 @@ def bench(
         return
     others = {}
     if baseline or peers:
-        from deepwl_ros.experiments.peers import build_peers
+        from deepwl_ros.training.peers import build_peers
 
         others = build_peers(settings, everyone=peers)
     click.echo(timings_table(benchmark(detector, images, runs, not kept[0][1], others)))

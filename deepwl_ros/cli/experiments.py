@@ -23,9 +23,9 @@ def experiments(data: Path, frames: int, fog_frames: int, **options: Any) -> Non
     test. The guided search takes part with its shipped models.
     """
     from deepwl_ros import Detector
-    from deepwl_ros.experiments.paper import Experiments
-    from deepwl_ros.experiments.splits import find_splits
     from deepwl_ros.training.job import Job
+    from deepwl_ros.training.paper.experiments import Experiments
+    from deepwl_ros.training.paper.splits import find_splits
 
     splits = find_splits(data)
     study = Experiments(Job(splits.train, **options), splits, Detector(), frames, fog_frames)

@@ -13,10 +13,10 @@ def generate(data: Path, **options: Any) -> None:
     """Train WLgenerateNet on the sites in DATA, and write a contact sheet of its patches."""
     from deepwl_ros.io.labels.sites import find_sites
     from deepwl_ros.io.writers.overlay import write_picture
-    from deepwl_ros.training import generator
-    from deepwl_ros.training.classifier import real_positives
+    from deepwl_ros.training.data.patches import PatchCutter
     from deepwl_ros.training.job import Job
-    from deepwl_ros.training.patches import PatchCutter
+    from deepwl_ros.training.recipes import generator
+    from deepwl_ros.training.recipes.classifier import real_positives
 
     job = Job(find_sites(data), **options)
     gan = generator.train_generator(job, real_positives(job, PatchCutter(job.sites, **job.fields)))

@@ -54,10 +54,10 @@ def train(
         raise click.UsageError("--unlabelled teaches a new scout, so it is not for --scout.")
 
     from deepwl_ros.io.labels.sites import find_sites
-    from deepwl_ros.training.classifier import patch_accuracy
+    from deepwl_ros.training.data.patches import PatchCutter
     from deepwl_ros.training.job import Job
-    from deepwl_ros.training.patches import PatchCutter
-    from deepwl_ros.training.recipes import train_guided, train_rgb_classifier
+    from deepwl_ros.training.recipes.classifier import patch_accuracy
+    from deepwl_ros.training.recipes.named import train_guided, train_rgb_classifier
 
     job = Job(find_sites(data, labels, water), **options)
     if recipe == "guided":

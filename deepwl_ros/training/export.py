@@ -19,11 +19,11 @@ from deepwl_ros.detection.model import FORMAT_VERSION, open_session
 from deepwl_ros.detection.peepholes import CELL, PATCH
 from deepwl_ros.io.files import replacing
 from deepwl_ros.training.checkpoint import load_checkpoint
-from deepwl_ros.training.classifier import NETWORKS
-from deepwl_ros.training.compact import CompactRefiner
-from deepwl_ros.training.distil import Student
 from deepwl_ros.training.metadata import described
-from deepwl_ros.training.scout import INPUT_SIZE, Scout
+from deepwl_ros.training.networks.compact import CompactRefiner
+from deepwl_ros.training.networks.scout import INPUT_SIZE, Scout
+from deepwl_ros.training.recipes.classifier import NETWORKS
+from deepwl_ros.training.recipes.distil import Student
 
 # Old enough for the ONNX Runtime builds of ROS 2 Humble machines and Jetsons.
 OPSET, IR_VERSION = 17, 8

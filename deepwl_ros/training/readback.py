@@ -14,7 +14,6 @@ from torch import nn
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array
 from deepwl_ros.detection.model import ScoutModel, WLdetectNetModel
-from deepwl_ros.training.compact import CompactRefiner
 from deepwl_ros.training.export import (
     LARGEST_DIFFERENCE,
     AsVerdicts,
@@ -22,7 +21,8 @@ from deepwl_ros.training.export import (
     probe,
     probe_peepholes,
 )
-from deepwl_ros.training.scout import Scout
+from deepwl_ros.training.networks.compact import CompactRefiner
+from deepwl_ros.training.networks.scout import Scout
 
 Layer = nn.Conv2d | nn.Linear
 

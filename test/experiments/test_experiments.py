@@ -5,9 +5,9 @@ import pytest
 from support import deepwl, river, write_site
 
 from deepwl_ros.detection.peepholes import WLpeephole
-from deepwl_ros.experiments.scans import perfect_classifier
 from deepwl_ros.tools.evaluation.metrics import Truth
 from deepwl_ros.tools.scenes.conditions import CONDITIONS, add_fog
+from deepwl_ros.training.paper.scans import perfect_classifier
 
 
 def test_one_command_writes_every_table_and_plot(tmp_path):

@@ -10,11 +10,11 @@ from deepwl_ros import Detector, Settings
 from deepwl_ros.detection.model import ScoutModel, WLdetectNetModel
 from deepwl_ros.detection.peepholes import cut
 from deepwl_ros.training.checkpoint import save_checkpoint
-from deepwl_ros.training.compact import CompactRefiner
 from deepwl_ros.training.export import export
-from deepwl_ros.training.pruning import prune
+from deepwl_ros.training.networks.compact import CompactRefiner
+from deepwl_ros.training.networks.pruning import prune
+from deepwl_ros.training.networks.scout import INPUT_SIZE, Scout
 from deepwl_ros.training.readback import read_refiner, read_scout
-from deepwl_ros.training.scout import INPUT_SIZE, Scout
 
 SHIPPED = ScoutModel(Settings())
 

@@ -2,7 +2,7 @@ import pytest
 import torch
 from torch import nn
 
-from deepwl_ros.training.table1 import Shuffle, TableOneNet
+from deepwl_ros.training.networks.table1 import Shuffle, TableOneNet
 
 # Table I's rows: name, repeats, PGconv and Dwconv width, output width, convolution on the shortcut.
 TABLE = [

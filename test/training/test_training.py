@@ -6,10 +6,11 @@ from support import refusal, write_site
 
 from deepwl_ros import InputError
 from deepwl_ros.io.labels.sites import find_sites
-from deepwl_ros.training import classifier, export, generator, loop
+from deepwl_ros.training import export, loop
 from deepwl_ros.training.checkpoint import load_checkpoint
+from deepwl_ros.training.data.patches import PatchCutter, crosses
 from deepwl_ros.training.job import Job
-from deepwl_ros.training.patches import PatchCutter, crosses
+from deepwl_ros.training.recipes import classifier, generator
 
 NAME = "wldetectnet_exhaustive.pt"
 

@@ -10,12 +10,12 @@ from torch import Tensor
 from torch.nn import functional
 
 from deepwl_ros.core.imaging import Array
-from deepwl_ros.training.augment import random_light, random_place, random_weather
-from deepwl_ros.training.features import view_features
-from deepwl_ros.training.floats import add_floats
-from deepwl_ros.training.frames import TrainingFrames
-from deepwl_ros.training.layers import double
-from deepwl_ros.training.scout import INPUT_SIZE
+from deepwl_ros.training.data.augment import random_light, random_place, random_weather
+from deepwl_ros.training.data.features import view_features
+from deepwl_ros.training.data.frames import TrainingFrames
+from deepwl_ros.training.data.synthetic_obstacles import add_floats
+from deepwl_ros.training.networks.layers import double
+from deepwl_ros.training.networks.scout import INPUT_SIZE
 
 BAND_SHARE = 5 / 8  # of a view's rows
 FEATURE_STRIDE = 16

@@ -16,13 +16,13 @@ from deepwl_ros.detection.guided import SURE_LOGIT, evidence_from, stations
 from deepwl_ros.detection.model import ScoutModel
 from deepwl_ros.detection.peepholes import CELL, PATCH, WLpeephole, cut
 from deepwl_ros.tools.scenes.grain import grain
-from deepwl_ros.training.augment import random_light, random_place, random_weather
-from deepwl_ros.training.compact import CompactRefiner
-from deepwl_ros.training.floats import add_floats
-from deepwl_ros.training.frames import TrainingFrames, load_frames
+from deepwl_ros.training.data.augment import random_light, random_place, random_weather
+from deepwl_ros.training.data.frames import TrainingFrames, load_frames
+from deepwl_ros.training.data.patches import crosses
+from deepwl_ros.training.data.synthetic_obstacles import add_floats
 from deepwl_ros.training.job import Job
 from deepwl_ros.training.loop import Run, adamw, descend, fit, schedule
-from deepwl_ros.training.patches import crosses
+from deepwl_ros.training.networks.compact import CompactRefiner
 
 PEEPHOLE = WLpeephole(128, 64, 48)
 FIELD_CELLS = PATCH // CELL // 2

@@ -10,9 +10,9 @@ from deepwl_ros.core.settings import Settings
 from deepwl_ros.detection.exhaustive import connect, raster, scan
 from deepwl_ros.detection.model import WLdetectNetModel
 from deepwl_ros.detection.peepholes import WLpeephole, cut
-from deepwl_ros.experiments.splits import Method, Sample
 from deepwl_ros.tools.evaluation.metrics import Scores, Truth
-from deepwl_ros.training.patches import crosses
+from deepwl_ros.training.data.patches import crosses
+from deepwl_ros.training.paper.splits import Method, Sample
 
 THRESHOLDS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.97)
 

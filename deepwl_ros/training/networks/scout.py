@@ -3,8 +3,8 @@
 import timm
 from torch import Tensor, nn
 
-from deepwl_ros.training.layers import Normalise, conv_block, double, pretrained_network
-from deepwl_ros.training.pruning import narrow
+from deepwl_ros.training.networks.layers import Normalise, conv_block, double, pretrained_network
+from deepwl_ros.training.networks.pruning import narrow
 
 BACKBONE = "mobilenetv3_large_100.ra_in1k"
 INPUT_SIZE = (384, 256)

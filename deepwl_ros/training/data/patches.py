@@ -10,8 +10,8 @@ from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array, frame_scale, shore
 from deepwl_ros.detection.peepholes import PATCH
 from deepwl_ros.io.labels.sites import Site
-from deepwl_ros.training.augment import Place, random_light
-from deepwl_ros.training.frames import load_frames
+from deepwl_ros.training.data.augment import Place, random_light
+from deepwl_ros.training.data.frames import load_frames
 
 ZOOM = (0.55, 1.5)  # so that one classifier serves observing fields from r/2 to 3r/2
 # Of the negatives: just off the line, and on strong edges such as roofs and reflections.

@@ -14,7 +14,7 @@ from tqdm import tqdm
 from deepwl_ros.core.imaging import Array
 from deepwl_ros.io.files import replacing
 from deepwl_ros.training.job import Job
-from deepwl_ros.training.layers import Normalise, pretrained_network
+from deepwl_ros.training.networks.layers import Normalise, pretrained_network
 
 DINO = "vit_small_patch14_dinov2.lvd142m"
 BLOCKS = [8, 11]  # the earlier one knows texture, the last one meaning

@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from deepwl_ros.training.frames import TrainingFrames
+from deepwl_ros.training.data.frames import TrainingFrames
+from deepwl_ros.training.data.views import Variety, draw_views, water_loss
 from deepwl_ros.training.job import Job
 from deepwl_ros.training.loop import adamw, descend, fit, schedule
-from deepwl_ros.training.scout import Scout
-from deepwl_ros.training.views import Variety, draw_views, water_loss
+from deepwl_ros.training.networks.scout import Scout
 
 STEPS, BATCH = 11_000, 12
 

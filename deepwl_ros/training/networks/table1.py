@@ -5,7 +5,7 @@ from collections import OrderedDict
 import torch
 from torch import Tensor, nn
 
-from deepwl_ros.training.layers import conv_block, patch_normalise
+from deepwl_ros.training.networks.layers import conv_block, patch_normalise
 
 GROUPS = 4
 SQUEEZE = 16

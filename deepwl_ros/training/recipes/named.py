@@ -5,13 +5,13 @@ from pathlib import Path
 
 from torch import nn
 
-from deepwl_ros.training.classifier import train_classifier, train_paper
-from deepwl_ros.training.distil import train_scout
+from deepwl_ros.training.data.frames import load_unlabelled
+from deepwl_ros.training.data.patches import PatchCutter
 from deepwl_ros.training.export import export
-from deepwl_ros.training.frames import load_unlabelled
 from deepwl_ros.training.job import Job
-from deepwl_ros.training.patches import PatchCutter
-from deepwl_ros.training.refiner import train_refiner
+from deepwl_ros.training.recipes.classifier import train_classifier, train_paper
+from deepwl_ros.training.recipes.distil import train_scout
+from deepwl_ros.training.recipes.refiner import train_refiner
 
 
 def train_guided(job: Job, scout: Path | None, unlabelled: Sequence[Path]) -> None:

@@ -10,15 +10,15 @@ from deepwl_ros.core.errors import InputError
 from deepwl_ros.detection.detector import Detector
 from deepwl_ros.detection.model import ScoutModel
 from deepwl_ros.io.labels.sites import Site
+from deepwl_ros.training.data.frames import FRAME_SCALE, load_frames
+from deepwl_ros.training.data.views import Variety, draw_views, water_loss
 from deepwl_ros.training.export import export
-from deepwl_ros.training.frames import FRAME_SCALE, load_frames
 from deepwl_ros.training.job import Job
 from deepwl_ros.training.loop import descend, fit, schedule
 from deepwl_ros.training.metadata import copy_with_metadata
 from deepwl_ros.training.readback import read_refiner, read_scout
-from deepwl_ros.training.refiner import Course, teach_refiner
-from deepwl_ros.training.scouting import scout_optimiser
-from deepwl_ros.training.views import Variety, draw_views, water_loss
+from deepwl_ros.training.recipes.refiner import Course, teach_refiner
+from deepwl_ros.training.recipes.scouting import scout_optimiser
 
 STEPS, BATCH = 200, 8  # more only learn the labels' noise
 PACE = 0.3  # of training from ImageNet

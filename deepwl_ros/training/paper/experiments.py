@@ -10,16 +10,6 @@ from tqdm import tqdm
 from deepwl_ros.core.imaging import Array, shrink
 from deepwl_ros.detection.detector import Detector
 from deepwl_ros.detection.peepholes import WLpeephole
-from deepwl_ros.experiments.plots import plot
-from deepwl_ros.experiments.scans import choose_threshold, perfect_classifier
-from deepwl_ros.experiments.splits import (
-    Method,
-    Sample,
-    Splits,
-    detector_method,
-    score_sample,
-    take_sample,
-)
 from deepwl_ros.io.files import replacing
 from deepwl_ros.io.writers.overlay import draw_overlay, write_picture
 from deepwl_ros.io.writers.tables import table
@@ -29,7 +19,17 @@ from deepwl_ros.tools.evaluation.summary import stability_table
 from deepwl_ros.tools.scenes.conditions import CONDITIONS, add_fog
 from deepwl_ros.training.export import export
 from deepwl_ros.training.job import Job
-from deepwl_ros.training.recipes import train_rgb_classifier
+from deepwl_ros.training.paper.plots import plot
+from deepwl_ros.training.paper.scans import choose_threshold, perfect_classifier
+from deepwl_ros.training.paper.splits import (
+    Method,
+    Sample,
+    Splits,
+    detector_method,
+    score_sample,
+    take_sample,
+)
+from deepwl_ros.training.recipes.named import train_rgb_classifier
 
 R, S = 60, 30
 STRIDES = (30, 20, 15, 10)

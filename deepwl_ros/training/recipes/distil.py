@@ -8,16 +8,16 @@ from torch.nn import functional
 
 from deepwl_ros.core.imaging import Array
 from deepwl_ros.training.checkpoint import load_checkpoint
-from deepwl_ros.training.features import CHANNELS, FeatureCache
-from deepwl_ros.training.frames import FRAME_SCALE, load_frames
+from deepwl_ros.training.data.features import CHANNELS, FeatureCache
+from deepwl_ros.training.data.frames import FRAME_SCALE, load_frames
+from deepwl_ros.training.data.views import Variety, draw_views, water_loss
 from deepwl_ros.training.job import Job
-from deepwl_ros.training.layers import double
 from deepwl_ros.training.loop import descend, fit, schedule
-from deepwl_ros.training.pruning import prune
-from deepwl_ros.training.scout import INPUT_SIZE, Scout
-from deepwl_ros.training.scouting import scout_optimiser, train_wide_scout
-from deepwl_ros.training.teacher import label, train_teacher
-from deepwl_ros.training.views import Variety, draw_views, water_loss
+from deepwl_ros.training.networks.layers import double
+from deepwl_ros.training.networks.pruning import prune
+from deepwl_ros.training.networks.scout import INPUT_SIZE, Scout
+from deepwl_ros.training.recipes.scouting import scout_optimiser, train_wide_scout
+from deepwl_ros.training.recipes.teacher import label, train_teacher
 
 WIDTH = 0.4
 # A waterline runs across the frame, so rows place it and columns hardly do. The scout recovers from

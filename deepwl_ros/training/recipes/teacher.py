@@ -9,13 +9,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from deepwl_ros.core.imaging import Array, resize, size_of
-from deepwl_ros.training.features import CHANNELS
-from deepwl_ros.training.frames import TrainingFrames
+from deepwl_ros.training.data.features import CHANNELS
+from deepwl_ros.training.data.frames import TrainingFrames
+from deepwl_ros.training.data.views import FEATURE_STRIDE, Variety, draw_views, water_loss
 from deepwl_ros.training.job import Job
-from deepwl_ros.training.layers import Normalise, conv_block, double
 from deepwl_ros.training.loop import adamw, descend, fit, schedule
-from deepwl_ros.training.scout import INPUT_SIZE
-from deepwl_ros.training.views import FEATURE_STRIDE, Variety, draw_views, water_loss
+from deepwl_ros.training.networks.layers import Normalise, conv_block, double
+from deepwl_ros.training.networks.scout import INPUT_SIZE
 
 STEPS, BATCH = 2000, 12
 

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from deepwl_ros.training.layers import conv_block, double, patch_normalise
+from deepwl_ros.training.networks.layers import conv_block, double, patch_normalise
 
 
 class CompactClassifier(nn.Module):
