@@ -48,7 +48,7 @@ def adapt(
     from deepwl_ros.tools.evaluation import predictions as contenders
     from deepwl_ros.tools.evaluation import summary
     from deepwl_ros.tools.evaluation.page import page
-    from deepwl_ros.tools.evaluation.runner import run_trial, site_recording
+    from deepwl_ros.tools.evaluation.runner import run_evaluation, site_recording
     from deepwl_ros.training.job import Job
     from deepwl_ros.training.recipes import adapt as tuning
 
@@ -64,7 +64,9 @@ def adapt(
             contenders.detecting("before", settings),
             contenders.detecting("after", contenders.models_in(folder, settings)),
         ]
-        trial = run_trial([site_recording(site) for site in checking], running, TOLERANCE, True)
+        trial = run_evaluation(
+            [site_recording(site) for site in checking], running, TOLERANCE, True
+        )
         (folder / "report.html").write_text(page(trial, []), encoding="utf-8", errors="replace")
     scores = summary.tables(trial)[0]
     before, after = (trial.overall(index)["f1"] for index in range(2))

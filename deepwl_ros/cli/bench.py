@@ -53,7 +53,7 @@ def bench(
     from deepwl_ros import Detector
     from deepwl_ros.core.imaging import check_size, resize
     from deepwl_ros.io.readers.reader import read_frames
-    from deepwl_ros.io.readers.topics import Choice
+    from deepwl_ros.io.readers.topics import TopicSelection
     from deepwl_ros.tools.benchmarks.detector import benchmark, timings_table
     from deepwl_ros.tools.scenes.river import river_frames
 
@@ -61,7 +61,7 @@ def bench(
         raise click.UsageError("--best-effort, --faults and --profile are for --node.")
     check_size(*size)
     detector = Detector(chosen_settings(options))
-    frames = islice(read_frames(source, Choice(topic)) if source else river_frames(4), runs)
+    frames = islice(read_frames(source, TopicSelection(topic)) if source else river_frames(4), runs)
     resized = (
         (resize(each.image, size), each.is_still) for each in frames if each.image is not None
     )

@@ -24,7 +24,7 @@ def demo(source: Path | None, overlay: Path, topic: str | None, **options: Any) 
     """
     from deepwl_ros import Detector
     from deepwl_ros.io.readers.reader import read_frames
-    from deepwl_ros.io.readers.topics import Choice
+    from deepwl_ros.io.readers.topics import TopicSelection
     from deepwl_ros.io.writers.recording import recording
     from deepwl_ros.tools.ros.demo import play_through_node
     from deepwl_ros.tools.scenes.river import river_frames
@@ -32,7 +32,7 @@ def demo(source: Path | None, overlay: Path, topic: str | None, **options: Any) 
     if source:
         refuse_overwriting(source, overlay)
     checked = Detector(chosen_settings(options)).settings
-    frames = read_frames(source, Choice(topic)) if source else river_frames(10)
+    frames = read_frames(source, TopicSelection(topic)) if source else river_frames(10)
     with recording(overlay, keep_last=True) as record:
         for frame, summary, picture in play_through_node(checked, frames):
             click.echo(f"{frame.name}: {summary}")

@@ -35,7 +35,7 @@ def detect(
     from deepwl_ros import Detector
     from deepwl_ros.io.detected import FrameDetector, read_ahead
     from deepwl_ros.io.readers.reader import is_bag, read_frames, sampled
-    from deepwl_ros.io.readers.topics import Choice
+    from deepwl_ros.io.readers.topics import TopicSelection
     from deepwl_ros.io.recorded import RecordedRangefinder
     from deepwl_ros.io.writers.overlay import draw_overlay
     from deepwl_ros.io.writers.recording import recording
@@ -46,7 +46,7 @@ def detect(
     metres = settings.wants_metres and is_bag(source)
     if settings.wants_metres and not metres and source.exists():
         click.echo(f"deepwl: no metres: {source} is not a bag, so it has no CameraInfo", err=True)
-    choice = Choice(topic, metres, metres and settings.attitude == "imu", imu_topic)
+    choice = TopicSelection(topic, metres, metres and settings.attitude == "imu", imu_topic)
     find, finder = FrameDetector(Detector(settings)), None
     counts: Counter[str] = Counter()
     no_metres, last_cause = 0, ""

@@ -61,12 +61,12 @@ def evaluate(
 ) -> None:
     """Say how the detector does on DATA: a bag, a video, a folder or sites, with labels or none."""
     from deepwl_ros.io.readers.reader import is_bag, read_frames, sampled
-    from deepwl_ros.io.readers.topics import Choice
+    from deepwl_ros.io.readers.topics import TopicSelection
     from deepwl_ros.io.writers.tables import table
     from deepwl_ros.tools.evaluation import predictions as contenders
     from deepwl_ros.tools.evaluation import summary
     from deepwl_ros.tools.evaluation.page import page
-    from deepwl_ros.tools.evaluation.runner import find_recordings, run_trial
+    from deepwl_ros.tools.evaluation.runner import find_recordings, run_evaluation
 
     settings, recorded = chosen_settings(options), recorded or bool(recorded_topic)
     requirements = [summary.Requirement(text) for text in require]
@@ -82,13 +82,13 @@ def evaluate(
         refuse_overwriting(source, report, json_path)
 
     losses: list[str] = []
-    choice = Choice(topic, results=recorded, waterline=recorded_topic)
+    choice = TopicSelection(topic, results=recorded, waterline=recorded_topic)
     recordings = find_recordings(
         data,
         labels,
         water,
         lambda path: read_frames(path, choice, sampled(settings), losses.append),
-        is_bag(data) or choice != Choice(),
+        is_bag(data) or choice != TopicSelection(),
     )
     if detections and len(detections) != len(recordings):
         names = ", ".join(each.name for each in recordings)
@@ -110,7 +110,7 @@ def evaluate(
             for write, path in ((page, report), (summary.as_json, json_path))
             if path
         }
-        trial = run_trial(recordings, running, tolerance, pictures=bool(report))
+        trial = run_evaluation(recordings, running, tolerance, pictures=bool(report))
         for write, draft in drafts.items():
             draft.write_text(write(trial, losses), encoding="utf-8", errors="replace")
     for loss in losses:

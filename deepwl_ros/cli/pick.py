@@ -30,11 +30,11 @@ def pick(
     from deepwl_ros.io.labels.labelme import write_labelme
     from deepwl_ros.io.labels.outline import ORIGIN, outline
     from deepwl_ros.io.readers.reader import read_frames, sampled
-    from deepwl_ros.io.readers.topics import Choice
+    from deepwl_ros.io.readers.topics import TopicSelection
     from deepwl_ros.io.writers.overlay import write_picture
     from deepwl_ros.tools.picking import pick_frames
 
-    detector, choice = Detector(chosen_settings(options)), Choice(topic)
+    detector, choice = Detector(chosen_settings(options)), TopicSelection(topic)
     with new_folder(output) as folder:
         frames = read_ahead(read_frames(source, choice, sampled(detector.settings)))
         chosen, pictures = pick_frames(detector, frames, count), []

@@ -24,10 +24,10 @@ def replay(
 ) -> None:
     """Publish INPUT on camera/image_raw once somebody subscribes, and count the node's drops."""
     from deepwl_ros.io.readers.reader import read_frames
-    from deepwl_ros.io.readers.topics import Choice
+    from deepwl_ros.io.readers.topics import TopicSelection
     from deepwl_ros.tools.ros.replay import replay_frames
 
     if ros_arguments[:1] not in ((), ("--ros-args",)):
         raise click.UsageError(f"{ros_arguments[0]} is not an option of replay.")
-    choice = Choice(topic, calibration=True, attitude=True, imu=imu_topic, optional=True)
+    choice = TopicSelection(topic, calibration=True, attitude=True, imu=imu_topic, optional=True)
     click.echo(replay_frames(read_frames(source, choice), wait, clock, list(ros_arguments)))

@@ -16,7 +16,7 @@ from deepwl_ros.detection.ignore import IgnoreMask
 from deepwl_ros.detection.model import Calibration, ScoutModel, WLdetectNetModel
 from deepwl_ros.detection.peepholes import CELL, choose_peephole
 from deepwl_ros.detection.tracking import Tracker, WaterMap
-from deepwl_ros.detection.view import View
+from deepwl_ros.detection.view import ImageQuality
 
 
 class Detector:
@@ -47,7 +47,7 @@ class Detector:
         # A canvas can be coarser than the scout's input, but is the cheaper source when it is not.
         fine_enough = canvas.size >= 3 * np.prod(self.scout.input_size)
         overview = _as_bgr(resize(canvas if fine_enough else image, self.scout.input_size))
-        view = View(overview)
+        view = ImageQuality(overview)
         usable = view.is_usable()
         watch.lap("prepare")
         if not usable:
@@ -59,13 +59,13 @@ class Detector:
         evidence = evidence_from(logits, canvas)
         if self.settings.search == "guided":
             water, centres = self._guided_map(canvas, evidence, watch)
-            news = np.empty((0, 2))
+            new_land = np.empty((0, 2))
             if time is not None and self.settings.track:
                 watch.lap("link")
-                water, news = self._tracker.update(water, overview, size, time)
+                water, new_land = self._tracker.update(water, overview, size, time)
                 watch.lap("track")
             lines, doubts = trace_lines(water, self.peephole, self._calibration, self._threshold)
-            evidence, doubts = water.logits, np.concatenate([doubts, (news + 0.5) * CELL - 0.5])
+            evidence, doubts = water.logits, np.concatenate([doubts, (new_land + 0.5) * CELL - 0.5])
         else:
             doubts = np.empty((0, 2))
             lines, centres = exhaustive_search(

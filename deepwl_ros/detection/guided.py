@@ -5,7 +5,7 @@ import numpy as np
 
 from deepwl_ros.core.imaging import Array, size_of
 from deepwl_ros.core.result import Polyline, Stopwatch
-from deepwl_ros.detection.model import Calibration, Verdicts, WLdetectNetModel
+from deepwl_ros.detection.model import Calibration, PatchPredictions, WLdetectNetModel
 from deepwl_ros.detection.peepholes import CELL, WLpeephole, cut, look
 from deepwl_ros.detection.tracing import runs, sample, spread_along, trace
 from deepwl_ros.detection.tracking import WaterMap
@@ -59,10 +59,10 @@ def refine(
     watch.lap("place")
     if not len(cells):
         return WaterMap(evidence, np.zeros_like(evidence)), cells
-    verdicts = look(model, canvas, evidence, cells * CELL)
+    predictions = look(model, canvas, evidence, cells * CELL)
     watch.lap("WLdetectNet")
     side = 2 * round(peephole.on_canvas(peephole.recognizing_field) / CELL / 2)
-    return _blend(evidence, cells, verdicts, side), cells * CELL
+    return _blend(evidence, cells, predictions, side), cells * CELL
 
 
 def unrefined(evidence: Array) -> WaterMap:
@@ -88,17 +88,17 @@ def trace_lines(
     return polylines, np.concatenate(doubts)
 
 
-def _blend(evidence: Array, cells: Array, verdicts: Verdicts, side: int) -> WaterMap:
+def _blend(evidence: Array, cells: Array, predictions: PatchPredictions, side: int) -> WaterMap:
     """Where fields overlap, the nearer centre leads."""
     ramp = np.minimum(np.arange(side), np.arange(side)[::-1]).astype(np.float32) + 0.5
     tent = np.outer(ramp, ramp)
-    trust = verdicts.crossing[:, None, None] * (
-        np.ones_like(tent) if verdicts.nearness is None else verdicts.nearness
+    trust = predictions.crossing[:, None, None] * (
+        np.ones_like(tent) if predictions.nearness is None else predictions.nearness
     )
     change = (
         np.zeros_like(trust)
-        if verdicts.water is None
-        else verdicts.water - cut(evidence, cells, side)
+        if predictions.water is None
+        else predictions.water - cut(evidence, cells, side)
     )
     said = np.stack([change * tent, trust * tent, np.broadcast_to(tent, trust.shape)], axis=1)
     # The fields mostly lie in a narrow band of rows, so only that band is worked on.

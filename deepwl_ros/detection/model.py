@@ -86,7 +86,7 @@ class ScoutModel:
 
 
 @dataclass(frozen=True)
-class Verdicts:
+class PatchPredictions:
     """What WLdetectNet says of N peepholes."""
 
     crossing: Array  # (N,): the chance that the waterline crosses the recognizing field
@@ -126,8 +126,8 @@ class WLdetectNetModel:
         self.calibration = Calibration(**self.metadata.get("calibration", {}))
         self.takes_evidence = len(self._session.get_inputs()) == 2
 
-    def judge(self, patches: Array, evidence: Array | None) -> Verdicts:
+    def predict(self, patches: Array, evidence: Array | None) -> PatchPredictions:
         inputs = (
             {"pixels": patches} if evidence is None else {"pixels": patches, "evidence": evidence}
         )
-        return Verdicts(*self._session.run(None, inputs))
+        return PatchPredictions(*self._session.run(None, inputs))

@@ -14,13 +14,13 @@ FEWEST_AGREEING = 10
 LEAST_LIKENESS = 0.8  # correlation of the two views, once aligned; below it is a cut
 
 
-class Glimpse:
+class GreyFrame:
     def __init__(self, overview: Array) -> None:
         self.grey = cv2.cvtColor(overview, cv2.COLOR_BGR2GRAY)
         self.blurred = cv2.pyrDown(cv2.pyrDown(self.grey))
 
 
-def motion_between(before: Glimpse, after: Glimpse, logits: Array) -> Array | None:
+def motion_between(before: GreyFrame, after: GreyFrame, logits: Array) -> Array | None:
     """The 2x3 map from cells now to cells before, or None for a cut or a bank with no detail.
 
     `logits` is the map of water that goes with `before`.
@@ -58,7 +58,7 @@ def motion_between(before: Glimpse, after: Glimpse, logits: Array) -> Array | No
     return motion if _likeness(before, after, motion, cells) >= LEAST_LIKENESS else None
 
 
-def _likeness(before: Glimpse, after: Glimpse, motion: Array, cells: tuple[int, int]) -> float:
+def _likeness(before: GreyFrame, after: GreyFrame, motion: Array, cells: tuple[int, int]) -> float:
     shrunk = 8
     size = (max(2, cells[0] // shrunk), max(2, cells[1] // shrunk))
     old, new = (cv2.resize(each.blurred, size) for each in (before, after))

@@ -12,7 +12,7 @@ import numpy as np
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array, frame_scale, resize
 from deepwl_ros.core.settings import Settings
-from deepwl_ros.detection.model import Verdicts, WLdetectNetModel
+from deepwl_ros.detection.model import PatchPredictions, WLdetectNetModel
 
 PATCH = 64
 CELL = 2
@@ -71,12 +71,14 @@ def cut(image: Array, centres: Array, side: int) -> Array:
     return squares
 
 
-def look(model: WLdetectNetModel, canvas: Array, evidence: Array, centres: Array) -> Verdicts:
+def look(
+    model: WLdetectNetModel, canvas: Array, evidence: Array, centres: Array
+) -> PatchPredictions:
     """Put a peephole at each canvas pixel in `centres`, in batches of bounded memory."""
     batches = []
     for start in range(0, len(centres), model.batch_limit):
         batch = centres[start : start + model.batch_limit]
         hints = cut(evidence, batch // CELL, PATCH // CELL) if model.takes_evidence else None
-        batches.append(model.judge(cut(canvas, batch, PATCH), hints))
+        batches.append(model.predict(cut(canvas, batch, PATCH), hints))
     outputs = zip(*(vars(batch).values() for batch in batches), strict=True)
-    return Verdicts(*(np.concatenate(parts) for parts in outputs if parts[0] is not None))
+    return PatchPredictions(*(np.concatenate(parts) for parts in outputs if parts[0] is not None))

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from deepwl_ros.core.imaging import Array, size_of
-from deepwl_ros.detection.motion import Glimpse, motion_between
+from deepwl_ros.detection.motion import GreyFrame, motion_between
 
 LONGEST_GAP = 0.75  # seconds
 MEMORY = 0.75  # the share of the last map in the next
@@ -31,7 +31,7 @@ class WaterMap:
 class _Memory:
     time: float
     frame_size: tuple[int, int]
-    glimpse: Glimpse
+    glimpse: GreyFrame
     water: WaterMap
     surprises: Array  # where the frame itself contradicted the map, and was not yet believed
 
@@ -47,7 +47,7 @@ class Tracker:
         self, seen: WaterMap, overview: Array, frame_size: tuple[int, int], time: float
     ) -> tuple[WaterMap, Array]:
         """The steadied map, and the x, y of cells in which only this frame has seen land."""
-        last, now = self._last, Glimpse(overview)
+        last, now = self._last, GreyFrame(overview)
         motion = None
         if last and last.frame_size == frame_size and 0 < time - last.time <= LONGEST_GAP:
             motion = motion_between(last.glimpse, now, last.water.logits)
@@ -83,10 +83,10 @@ class Tracker:
             )
         )
         self._last = _Memory(time, frame_size, now, steady, surprises)
-        news = cv2.findNonZero(((surprises > is_water) & (steady.logits > 0)).view(np.uint8))
-        if news is None:
+        new_land = cv2.findNonZero(((surprises > is_water) & (steady.logits > 0)).view(np.uint8))
+        if new_land is None:
             return steady, np.empty((0, 2))
-        return steady, news.reshape(-1, 2)[:: 1 + len(news) // MOST_DOUBTS]
+        return steady, new_land.reshape(-1, 2)[:: 1 + len(new_land) // MOST_DOUBTS]
 
 
 def _grown(cells: Array, reach: int) -> Array:

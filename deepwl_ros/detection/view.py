@@ -16,7 +16,7 @@ NO_WATER_SHARE = 0.01
 OPEN_WATER_LOGIT = 1.0  # the scout must be this sure of nearly all of the view
 
 
-class View:
+class ImageQuality:
     """A thumbnail of the frame and its fine detail."""
 
     def __init__(self, image: Array) -> None:

@@ -21,7 +21,7 @@ class RecordedRangefinder:
     def measure(self, frame: Frame, waterline: Waterline) -> tuple[Ranges, str]:
         """The ranges, and why they are all unknown if something is missing."""
         try:
-            for kind, message, _ in frame.companions:
+            for kind, message, _ in frame.sensor_messages:
                 if kind == CAMERA_INFO:
                     self._finder.add_info(message)
                 elif kind == IMU:

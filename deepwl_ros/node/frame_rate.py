@@ -12,7 +12,7 @@ FIRST_GAP = 0.4  # assumed, until there are two frames
 TIME_JUMP = 2 * NANOSECONDS
 
 
-class Pulse:
+class FrameRateMonitor:
     def __init__(self) -> None:
         self.received = self.missing = self.time_jumps = self.silences = 0
         self._heard_at: float | None = None

@@ -16,7 +16,7 @@ from deepwl_ros.geometry.rangefinder import Rangefinder, Transforms
 from deepwl_ros.io.readers.topics import CAMERA_INFO, info_topic
 from deepwl_ros.io.writers.ros_messages import TOPIC_TYPES
 from deepwl_ros.node.message_types import MESSAGES, message_class
-from deepwl_ros.node.subscriptions import IMU_TOPIC, FittedSubscription, qos
+from deepwl_ros.node.subscriptions import IMU_TOPIC, MatchingSubscription, qos
 
 LONGEST_WAIT = 0.2  # seconds, for the IMU's sample that follows a frame
 
@@ -32,7 +32,7 @@ class MetresPublisher:
             for name in ("scan", "scan_frd", "points")
         }
         self._waiting: deque[tuple[Waterline, int, str, float]] = deque()
-        self._info = FittedSubscription(node, self._take_info, raw=False)
+        self._info = MatchingSubscription(node, self._take_info, raw=False)
         self._info_topic = info_topic(image_topic)
         self._imu: Any = None
         self._tf: Transforms | None = None

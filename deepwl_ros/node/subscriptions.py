@@ -23,20 +23,20 @@ def qos(depth: int, reliable: bool, latched: bool = False) -> QoSProfile:
 
 
 @dataclass(frozen=True)
-class Offer:
+class PublisherInfo:
     topic: str
     kind: str
     reliable: bool
     latched: bool
 
 
-class FittedSubscription:
+class MatchingSubscription:
     """`raw` hands on messages still serialised, so that dropped ones cost no decoding."""
 
     def __init__(self, node: Node, receive: Callable[[str, Any], None], raw: bool) -> None:
         self._node, self._receive, self._raw = node, receive, raw
         self._subscription = None
-        self.offer: Offer | None = None
+        self.offer: PublisherInfo | None = None
 
     def follow(self, topics: Sequence[str], kinds: Sequence[str]) -> None:
         """Subscribe to the first of `topics` that is on offer, if that has changed."""
@@ -58,12 +58,12 @@ class FittedSubscription:
                 f"listening to {offer.topic} ({profile.reliability.name.lower()})"
             )
 
-    def _find(self, topics: Sequence[str], kinds: Sequence[str]) -> Offer | None:
+    def _find(self, topics: Sequence[str], kinds: Sequence[str]) -> PublisherInfo | None:
         for topic in topics:
             publishers = self._node.get_publishers_info_by_topic(topic)
             for kind in kinds:
                 if profiles := [each.qos_profile for each in publishers if each.topic_type == kind]:
-                    return Offer(
+                    return PublisherInfo(
                         topic,
                         kind,
                         all(each.reliability == ReliabilityPolicy.RELIABLE for each in profiles),

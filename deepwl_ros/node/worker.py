@@ -22,13 +22,13 @@ from deepwl_ros.node.health import Health, Verdict
 from deepwl_ros.node.mailbox import Mailbox
 from deepwl_ros.node.message_types import MESSAGES, header_at, image_message, message_class
 from deepwl_ros.node.metres import MetresPublisher
-from deepwl_ros.node.subscriptions import INPUT_TOPIC, FittedSubscription
+from deepwl_ros.node.subscriptions import INPUT_TOPIC, MatchingSubscription
 
 BLIND_PERIOD = 0.2  # at least this long between messages that nothing is seen
 STALLED_AFTER = 2.0  # seconds on one frame
 
 
-class Lookout:
+class DetectionWorker:
     def __init__(self, node: Node, settings: Settings) -> None:
         self._node, self._settings = node, settings
         self.topic: str = node.resolve_topic_name(INPUT_TOPIC)
@@ -40,7 +40,7 @@ class Lookout:
         )
         self._debug_images = node.create_publisher(Image, "~/debug_image", 1)
         self.metres = MetresPublisher(node, self.topic, settings)
-        self._camera = FittedSubscription(node, self._receive, raw=True)
+        self._camera = MatchingSubscription(node, self._receive, raw=True)
         self._mailbox: Mailbox[tuple[str, bytes, float]] = Mailbox()
         self._worker = threading.Thread(target=self._work, name="detector")
         self._types = typestore()
@@ -86,17 +86,17 @@ class Lookout:
 
     def _silence(self) -> str:
         now, busy_since = time.monotonic(), self._busy_since
-        if self.health.pulse.is_overdue(now):
+        if self.health.frame_rate.is_overdue(now):
             return f"no frames arrive on {self.topic}"
         if busy_since and now - busy_since > STALLED_AFTER:
             return "the detector has not finished a frame in time"
         return ""
 
     def _receive(self, kind: str, data: bytes) -> None:
-        now, pulse = time.monotonic(), self.health.pulse
-        if pulse.received % self._settings.sample_interval == 0:
+        now, frame_rate = time.monotonic(), self.health.frame_rate
+        if frame_rate.received % self._settings.sample_interval == 0:
             self.health.superseded += self._mailbox.put((kind, data, now))
-        pulse.beat(now, _peek_stamp(data))
+        frame_rate.beat(now, _peek_stamp(data))
 
     def _work(self) -> None:
         while (frame := self._mailbox.take()) is not None:

@@ -32,8 +32,8 @@ LARGEST_DIFFERENCE = 2e-3
 DEFAULTS = {"refiner": (0.5, 0.4375, 64), "compact": (0.6, 1 / 6, 64), "table1": (0.5, 0.25, 4)}
 
 
-class AsVerdicts(nn.Module):
-    """A WLdetectNet whose outputs are those of `detection.model.Verdicts`."""
+class AsPredictions(nn.Module):
+    """A WLdetectNet whose outputs are those of `detection.model.PatchPredictions`."""
 
     def __init__(self, network: nn.Module) -> None:
         super().__init__()
@@ -126,7 +126,7 @@ def export(
         inputs, outputs = {"pixels": probe(1, size)}, ["water"]
         metadata |= {"kind": "scout", "input_size": size}
     else:
-        network = AsVerdicts(network)
+        network = AsPredictions(network)
         inputs = probe_peepholes(evidence=kind == "refiner")
         outputs = ["crossing", "water", "nearness"] if kind == "refiner" else ["crossing"]
         usual_threshold, stride_share, batch_limit = DEFAULTS[kind]

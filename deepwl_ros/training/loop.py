@@ -102,7 +102,7 @@ def adamw(*groups: tuple[Sequence[nn.Parameter], float]) -> torch.optim.Optimize
     )
 
 
-def descend(optimiser: torch.optim.Optimizer, loss: torch.Tensor) -> float:
+def optimizer_step(optimiser: torch.optim.Optimizer, loss: torch.Tensor) -> float:
     optimiser.zero_grad()
     torch.autograd.backward(loss)
     optimiser.step()

@@ -16,7 +16,7 @@ from deepwl_ros.core.imaging import Array
 from deepwl_ros.detection.model import ScoutModel, WLdetectNetModel
 from deepwl_ros.training.export import (
     LARGEST_DIFFERENCE,
-    AsVerdicts,
+    AsPredictions,
     difference,
     probe,
     probe_peepholes,
@@ -35,7 +35,7 @@ def read_scout(model: ScoutModel) -> Scout:
 
 def read_refiner(model: WLdetectNetModel) -> CompactRefiner:
     refiner = CompactRefiner(model.metadata.get("recipe", {}).get("fine", False))
-    _fill(AsVerdicts(refiner), model.path, probe_peepholes(evidence=True))
+    _fill(AsPredictions(refiner), model.path, probe_peepholes(evidence=True))
     return refiner
 
 

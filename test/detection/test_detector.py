@@ -7,7 +7,7 @@ from deepwl_ros import Detector, InputError, Settings, Status
 from deepwl_ros.io.labels.sites import find_sites
 from deepwl_ros.tools.evaluation.metrics import Truth
 from deepwl_ros.tools.evaluation.predictions import detecting
-from deepwl_ros.tools.evaluation.runner import run_trial, site_recording
+from deepwl_ros.tools.evaluation.runner import run_evaluation, site_recording
 
 
 @pytest.mark.parametrize("size", [(160, 120), (641, 363), (480, 640), (1440, 1080), (1920, 600)])
@@ -83,7 +83,9 @@ def test_an_ignore_mask_of_another_shape_is_refused_rather_than_stretched(tmp_pa
 def test_the_shipped_models_keep_their_figures_on_val_and_wldetectnet_adds_to_them():
     def figures(tolerance, **settings):
         recordings = [site_recording(site) for site in find_sites(DATA / "val")]
-        return run_trial(recordings, [detecting("", Settings(**settings))], tolerance).overall(0)
+        return run_evaluation(recordings, [detecting("", Settings(**settings))], tolerance).overall(
+            0
+        )
 
     shipped = figures(10)
     assert shipped["f1"] >= 0.84 and shipped["sure_right"] >= 0.88 and shipped["unusable"] < 0.02

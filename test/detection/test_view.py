@@ -4,7 +4,7 @@ import pytest
 from support import river
 
 from deepwl_ros import Detector, Status
-from deepwl_ros.detection.view import View
+from deepwl_ros.detection.view import ImageQuality
 
 
 def blind_views():
@@ -58,6 +58,6 @@ def test_a_boundary_that_is_not_confirmed_is_unusable_rather_than_open():
 
 def test_a_blank_corner_denies_open_water_even_to_a_sure_scout():
     image, sure = river((1440, 1080))[0][680:900, 300:900].copy(), np.full((64, 96), 9.0)
-    assert View(image).status_without_line(sure, None) is Status.OPEN_WATER
+    assert ImageQuality(image).status_without_line(sure, None) is Status.OPEN_WATER
     image[:90, :200] = 255
-    assert View(image).status_without_line(sure, None) is Status.UNUSABLE
+    assert ImageQuality(image).status_without_line(sure, None) is Status.UNUSABLE

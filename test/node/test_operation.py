@@ -22,7 +22,7 @@ from support import deepwl, river, write_trip
 from visualization_msgs.msg import ImageMarker
 
 from deepwl_ros.io.readers.frame import stamp_of
-from deepwl_ros.node.frame_rate import Pulse
+from deepwl_ros.node.frame_rate import FrameRateMonitor
 from deepwl_ros.node.message_types import header_at, image_message
 from deepwl_ros.tools.ros.rig import node_command
 
@@ -148,13 +148,18 @@ def test_a_camera_that_stops_or_freezes_is_an_error_and_nothing_is_called_clear(
 
 
 def test_the_pulse_knows_the_rate_losses_jumps_and_when_a_frame_is_overdue():
-    pulse = Pulse()
+    frame_rate = FrameRateMonitor()
     for index in [*range(20), 22, 23, 25]:
-        pulse.beat(1 + index / 10, index * 10**8)
-    assert (pulse.missing, pulse.time_jumps, round(pulse.rate)) == (3, 0, 9)
-    assert not pulse.is_overdue(3.7) and pulse.is_overdue(3.8) and pulse.rate == 0
-    pulse.beat(9, 0)
-    assert (pulse.missing, pulse.time_jumps, pulse.silences, pulse.is_overdue(9.1)) == (
+        frame_rate.beat(1 + index / 10, index * 10**8)
+    assert (frame_rate.missing, frame_rate.time_jumps, round(frame_rate.rate)) == (3, 0, 9)
+    assert not frame_rate.is_overdue(3.7) and frame_rate.is_overdue(3.8) and frame_rate.rate == 0
+    frame_rate.beat(9, 0)
+    assert (
+        frame_rate.missing,
+        frame_rate.time_jumps,
+        frame_rate.silences,
+        frame_rate.is_overdue(9.1),
+    ) == (
         3,
         1,
         1,

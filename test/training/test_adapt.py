@@ -61,7 +61,7 @@ def test_the_shipped_wldetectnet_survives_the_round_trip_through_torch(tmp_path,
     patches = cut(camera_frames()[0], np.array([[100, 200], [300, 330]]), 64)
     evidence = np.tile(np.linspace(-6, 6, 32, dtype=np.float32)[:, None], (2, 1, 32))
     np.testing.assert_allclose(
-        *(each.judge(patches, evidence).water for each in (model, again)), atol=2e-3
+        *(each.predict(patches, evidence).water for each in (model, again)), atol=2e-3
     )
 
 

@@ -88,9 +88,9 @@ def test_only_patches_that_the_discriminator_accepts_are_kept(site, tmp_path):
         scores = gan.discriminator(gan.generator(torch.randn(200, 100)))
         judge.bias -= scores.median()
         kept = generator.generate(job, gan, 50)
-        verdicts = gan.discriminator(torch.from_numpy(kept).permute(0, 3, 1, 2) / 127.5 - 1)
+        predictions = gan.discriminator(torch.from_numpy(kept).permute(0, 3, 1, 2) / 127.5 - 1)
     assert kept.shape == (50, 64, 64, 3)
-    assert verdicts.min() > -0.1 * scores.std(), "but for rounding to bytes"
+    assert predictions.min() > -0.1 * scores.std(), "but for rounding to bytes"
 
 
 @pytest.mark.parametrize(

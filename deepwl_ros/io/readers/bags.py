@@ -7,7 +7,7 @@ from dataclasses import replace
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.io.image_codecs import decode_message
 from deepwl_ros.io.readers.bagfiles import Bag
-from deepwl_ros.io.readers.frame import NANOSECONDS, Companion, Frame, stamp_of
+from deepwl_ros.io.readers.frame import NANOSECONDS, Frame, SensorMessage, stamp_of
 from deepwl_ros.io.readers.salvage import Report
 from deepwl_ros.io.readers.topics import (
     CAMERA_INFO,
@@ -16,7 +16,7 @@ from deepwl_ros.io.readers.topics import (
     RAW,
     TRANSFORMS,
     WATERLINE,
-    Choice,
+    TopicSelection,
     choose_topic,
     info_topic,
 )
@@ -26,7 +26,9 @@ SENSOR_DELAY = NANOSECONDS // 4
 RESULT_DELAY = NANOSECONDS
 
 
-def read_bag(bag: Bag, choice: Choice, wanted: Container[int], report: Report) -> Iterator[Frame]:
+def read_bag(
+    bag: Bag, choice: TopicSelection, wanted: Container[int], report: Report
+) -> Iterator[Frame]:
     path = bag.path
     camera = choose_topic(bag.topics, (RAW, COMPRESSED), choice.camera, "--topic", path)
     if camera is None:
@@ -34,12 +36,12 @@ def read_bag(bag: Bag, choice: Choice, wanted: Container[int], report: Report) -
     others = _companion_topics(bag, camera, choice, report)
     delay = RESULT_DELAY if choice.results else SENSOR_DELAY if others else 0
     held: deque[tuple[int, str, int, bytes]] = deque()
-    companions: list[Companion] = []
+    sensor_messages: list[SensorMessage] = []
 
     def release() -> Frame:
         frame = _frame(bag, camera, *held.popleft())
-        given, companions[:] = companions[:], []
-        return replace(frame, companions=given)
+        given, sensor_messages[:] = sensor_messages[:], []
+        return replace(frame, sensor_messages=given)
 
     count = 0
     for topic, kind, time, data in bag.records({camera, *others}):
@@ -51,14 +53,16 @@ def read_bag(bag: Bag, choice: Choice, wanted: Container[int], report: Report) -
             count += 1
         else:
             try:
-                companions.append(Companion(kind, bag.decode(kind, data), time / NANOSECONDS))
+                sensor_messages.append(
+                    SensorMessage(kind, bag.decode(kind, data), time / NANOSECONDS)
+                )
             except InputError:
                 report(f"a damaged message on {topic} is left out")
     while held:
         yield release()
 
 
-def _companion_topics(bag: Bag, camera: str, choice: Choice, report: Report) -> list[str]:
+def _companion_topics(bag: Bag, camera: str, choice: TopicSelection, report: Report) -> list[str]:
     topics = []
     if choice.calibration:
         beside = {info_topic(camera): CAMERA_INFO, "/tf_static": TRANSFORMS}

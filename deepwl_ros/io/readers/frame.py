@@ -14,7 +14,7 @@ def stamp_of(header: Any) -> int:
     return int(header.stamp.sec) * NANOSECONDS + int(header.stamp.nanosec)
 
 
-class Companion(NamedTuple):
+class SensorMessage(NamedTuple):
     kind: str
     message: Any
     time: float
@@ -31,7 +31,9 @@ class Frame:
     fault: str = ""
     is_still: bool = False  # a picture from a folder, which has nothing to do with the last
     topic: str = ""
-    companions: Sequence[Companion] = ()  # a bag's other messages, each given with one frame
+    sensor_messages: Sequence[
+        SensorMessage
+    ] = ()  # a bag's other messages, each given with one frame
 
     @property
     def stamp_or_time_ns(self) -> int:

@@ -10,7 +10,7 @@ from deepwl_ros.core.pictures import read_image
 from deepwl_ros.core.settings import Settings
 from deepwl_ros.io.readers.frame import STILLS_PER_SECOND, Frame
 from deepwl_ros.io.readers.images import IMAGE_SUFFIXES, list_files, list_images, pictures_in
-from deepwl_ros.io.readers.topics import Choice
+from deepwl_ros.io.readers.topics import TopicSelection
 
 BAG_SUFFIXES = {".mcap", ".db3", ".bag"}
 VIDEO_SUFFIXES = {
@@ -47,7 +47,7 @@ def _to_stderr(loss: str) -> None:
 
 def read_frames(
     path: Path,
-    choice: Choice | None = None,
+    choice: TopicSelection | None = None,
     wanted: Container[int] = EVERY_FRAME,
     report: Callable[[str], None] = _to_stderr,
 ) -> Iterator[Frame]:
@@ -56,7 +56,7 @@ def read_frames(
     `report` is told what a damaged bag has lost.
     """
     fault, usable = "it holds no frame", False
-    for frame in _open(path, choice or Choice(), wanted, report):
+    for frame in _open(path, choice or TopicSelection(), wanted, report):
         if frame.image is None:
             fault = frame.fault
         else:
@@ -88,7 +88,7 @@ def is_bag(path: Path) -> bool:
 
 
 def _open(
-    path: Path, choice: Choice, wanted: Container[int], report: Callable[[str], None]
+    path: Path, choice: TopicSelection, wanted: Container[int], report: Callable[[str], None]
 ) -> Iterator[Frame]:
     suffix = path.suffix.lower()
     if not path.exists():

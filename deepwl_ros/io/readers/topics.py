@@ -17,7 +17,7 @@ Topics = Mapping[str, str]  # each topic's type
 
 
 @dataclass(frozen=True)
-class Choice:
+class TopicSelection:
     """What to read from a bag. A topic that is not named must be the only one of its type."""
 
     camera: str | None = None

@@ -8,7 +8,7 @@ import numpy as np
 from deepwl_ros.core.imaging import Array
 from deepwl_ros.io.readers.frame import STILLS_PER_SECOND
 from deepwl_ros.io.writers.tables import cell_text
-from deepwl_ros.tools.evaluation.runner import Outcome, Trial
+from deepwl_ros.tools.evaluation.runner import EvaluationResult, Outcome
 from deepwl_ros.tools.evaluation.summary import Table, tables
 
 COLOURS = ("#1f5fd6", "#d9730d")
@@ -29,7 +29,7 @@ figure { margin: 0 } img, svg { width: 100%; display: block } figcaption, svg { 
 """
 
 
-def page(trial: Trial, losses: list[str]) -> str:
+def page(trial: EvaluationResult, losses: list[str]) -> str:
     title = escape("Waterline report: " + ", ".join(each.name for each in trial.outcomes))
     legend = " against ".join(
         f'<b style="color:{colour}">{escape(name)}</b>'

@@ -21,14 +21,14 @@ Answer = Callable[[Frame], tuple[Frame, Waterline | None]]
 
 
 @dataclass(frozen=True)
-class Contender:
+class PredictionSource:
     name: str
     begin: Callable[[int], Answer]  # starts on the recording of that number
     silence_scores_zero: bool = False
 
 
-def detecting(name: str, settings: Settings) -> Contender:
-    return Contender(name, lambda _: FrameDetector(Detector(settings)))
+def detecting(name: str, settings: Settings) -> PredictionSource:
+    return PredictionSource(name, lambda _: FrameDetector(Detector(settings)))
 
 
 def models_in(folder: Path, settings: Settings) -> Settings:
@@ -40,20 +40,20 @@ def models_in(folder: Path, settings: Settings) -> Settings:
     return replace(settings, **found)  # type: ignore[arg-type]
 
 
-def from_files(paths: tuple[Path, ...]) -> Contender:
+def from_files(paths: tuple[Path, ...]) -> PredictionSource:
     def begin(number: int) -> Answer:
         found = read_detections(paths[number])
         return lambda frame: (frame, found.get(Path(frame.name).stem))
 
-    return Contender(", ".join(path.name for path in paths), begin, silence_scores_zero=True)
+    return PredictionSource(", ".join(path.name for path in paths), begin, silence_scores_zero=True)
 
 
-def as_recorded() -> Contender:
+def as_recorded() -> PredictionSource:
     def begin(_: int) -> Answer:
         waiting: dict[int | None, tuple[Waterline, float]] = {}
 
         def answer(frame: Frame) -> tuple[Frame, Waterline | None]:
-            for kind, message, time in frame.companions:
+            for kind, message, time in frame.sensor_messages:
                 if kind == WATERLINE:
                     waiting[stamp_of(message.header)] = waterline_from(message), time
                 if len(waiting) > MOST_WAITING:
@@ -73,4 +73,4 @@ def as_recorded() -> Contender:
 
         return answer
 
-    return Contender("recorded", begin)
+    return PredictionSource("recorded", begin)

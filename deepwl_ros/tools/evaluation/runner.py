@@ -15,7 +15,7 @@ from deepwl_ros.io.readers.frame import STILLS_PER_SECOND, Frame
 from deepwl_ros.tools.evaluation.assessment import Assessment, Figures, overall
 from deepwl_ros.tools.evaluation.gallery import Attempt, Gallery
 from deepwl_ros.tools.evaluation.metrics import Truth
-from deepwl_ros.tools.evaluation.predictions import Contender
+from deepwl_ros.tools.evaluation.predictions import PredictionSource
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Outcome:
 
 
 @dataclass(frozen=True)
-class Trial:
+class EvaluationResult:
     contenders: list[str]
     tolerance: float
     outcomes: list[Outcome]
@@ -74,23 +74,23 @@ def find_recordings(
     ]
 
 
-def run_trial(
+def run_evaluation(
     recordings: Sequence[Recording],
-    contenders: Sequence[Contender],
+    contenders: Sequence[PredictionSource],
     tolerance: float,
     pictures: bool = False,
-) -> Trial:
+) -> EvaluationResult:
     outcomes = [
         _assess(recording, number, contenders, tolerance, pictures)
         for number, recording in enumerate(recordings)
     ]
-    return Trial([each.name for each in contenders], tolerance, outcomes)
+    return EvaluationResult([each.name for each in contenders], tolerance, outcomes)
 
 
 def _assess(
     recording: Recording,
     number: int,
-    contenders: Sequence[Contender],
+    contenders: Sequence[PredictionSource],
     tolerance: float,
     pictures: bool,
 ) -> Outcome:

@@ -10,7 +10,7 @@ from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array
 from deepwl_ros.tools.evaluation.assessment import SURE, Assessment, Figures
 from deepwl_ros.tools.evaluation.metrics import LABELS, Scores, columns, stability
-from deepwl_ros.tools.evaluation.runner import Trial
+from deepwl_ros.tools.evaluation.runner import EvaluationResult
 from deepwl_ros.tools.evaluation.safety import OBJECT_SIZES
 
 FORMAT_VERSION = 1
@@ -42,7 +42,7 @@ class Table:
     rows: list[list[object]]
 
 
-def tables(trial: Trial) -> list[Table]:
+def tables(trial: EvaluationResult) -> list[Table]:
     """With two contenders, each site has a row for each."""
     many = len(trial.contenders) > 1
     runs = [
@@ -100,7 +100,7 @@ def stability_table(runs: dict[str, list[Scores]]) -> Table:
     return Table("Stability (Eq. 7)", ["site", *LABELS], rows)
 
 
-def as_json(trial: Trial, losses: list[str]) -> str:
+def as_json(trial: EvaluationResult, losses: list[str]) -> str:
     def plain(figures: Figures) -> dict[str, float | None]:
         return {
             name: None if math.isnan(value) else round(value, 5) for name, value in figures.items()

@@ -103,7 +103,7 @@ class _Player:
     def play(self, frames: Iterable[Frame], wait: bool) -> None:
         source, tally = iter(frames), self.tally
         first = next(source)
-        for kind, _, _ in first.companions:
+        for kind, _, _ in first.sensor_messages:
             self._publisher(kind)
         self.spin_until(self._camera.get_subscription_count, float("inf"))
         interval = self._sample_interval()
@@ -112,7 +112,7 @@ class _Player:
         self.spin_until(lambda: False, SETTLING)
         offset = time.monotonic() - first.time
         for frame in chain([first], source):
-            for kind, message, _ in frame.companions:
+            for kind, message, _ in frame.sensor_messages:
                 if publisher := self._publisher(kind):
                     publisher.publish(bytes(typestore().serialize_cdr(message, kind)))
             if not wait:

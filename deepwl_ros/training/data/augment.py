@@ -14,7 +14,7 @@ ONE_SIDED_SHARE = 0.06  # views of only land or only water, or the scout would n
 
 
 @dataclass(frozen=True)
-class Place:
+class Crop:
     """A window of (width, height) pixels about `centre`, rolled by radians."""
 
     centre: Array
@@ -40,7 +40,7 @@ class Place:
         return np.asarray(np.column_stack([self._axes, 2 * self.centre + 1]) / extent - (0, 0, 1))
 
 
-def random_place(mask: Array, rng: np.random.Generator) -> Place:
+def random_crop(mask: Array, rng: np.random.Generator) -> Crop:
     """A zoomed, rolled and maybe mirrored window of the frame."""
     corner, extent = np.zeros(2), np.array(size_of(mask), float)
     if rng.random() < ONE_SIDED_SHARE:
@@ -49,7 +49,7 @@ def random_place(mask: Array, rng: np.random.Generator) -> Place:
     window = extent * np.minimum(1.0, zoom * np.exp(rng.uniform(-0.15, 0.15, 2)))
     centre = corner + (extent - 1) / 2 + (extent - window) * rng.uniform(-0.5, 0.5, 2)
     roll = math.radians(rng.normal(0, 4) if rng.random() < 0.85 else rng.uniform(-25, 25))
-    return Place(centre, window, roll, rng.choice([True, False]))
+    return Crop(centre, window, roll, rng.choice([True, False]))
 
 
 def _one_side(mask: Array, rng: np.random.Generator) -> tuple[Array, Array] | None:

@@ -73,7 +73,7 @@ class FeatureCache:
 
 
 def view_features(features: Array, place: Array, size: tuple[int, int]) -> Array:
-    """A frame's features as a view shows them, channels last. `place` is `Place.normalised`."""
+    """A frame's features as a view shows them, channels last. `place` is `Crop.normalised`."""
     shape = [1, CHANNELS, size[1], size[0]]
     grid = functional.affine_grid(torch.from_numpy(place[None]).float(), shape, align_corners=False)
     whole = torch.from_numpy(features[None]).float()

@@ -10,7 +10,7 @@ from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array, frame_scale, shore
 from deepwl_ros.detection.peepholes import PATCH
 from deepwl_ros.io.labels.sites import Site
-from deepwl_ros.training.data.augment import Place, random_light
+from deepwl_ros.training.data.augment import Crop, random_light
 from deepwl_ros.training.data.frames import load_frames
 
 ZOOM = (0.55, 1.5)  # so that one classifier serves observing fields from r/2 to 3r/2
@@ -49,7 +49,7 @@ class PatchCutter:
             image, mask = self._frames.images[index], self._frames.masks[index]
             side = self._observing_field * frame_scale(image) * rng.uniform(*ZOOM)
             centre = self._propose(index, positive, side, rng)
-            place = Place(
+            place = Crop(
                 centre,
                 np.array([side, side]),
                 math.radians(rng.normal(0, 6)),

@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from deepwl_ros.core.imaging import Array
-from deepwl_ros.training.data.augment import random_light, random_place, random_weather
+from deepwl_ros.training.data.augment import random_crop, random_light, random_weather
 from deepwl_ros.training.data.features import view_features
 from deepwl_ros.training.data.frames import TrainingFrames
 from deepwl_ros.training.data.synthetic_obstacles import add_floats
@@ -23,7 +23,7 @@ NEAR_LINE_WEIGHT = 9.0
 
 
 @dataclass(frozen=True)
-class Variety:
+class AugmentConfig:
     """How views differ from their frames. Shares are of the views."""
 
     size: tuple[int, int] = INPUT_SIZE
@@ -38,14 +38,14 @@ class Variety:
 def draw_views(
     frames: TrainingFrames,
     count: int,
-    variety: Variety,
+    variety: AugmentConfig,
     rng: np.random.Generator,
     features: Sequence[Array] = (),
 ) -> list[Array]:
     """Images and masks; with each frame's `features`, those as well, channels last."""
     views = []
     for index in frames.choose(count, rng):
-        place = random_place(frames.masks[index], rng)
+        place = random_crop(frames.masks[index], rng)
         image, mask = (
             place.view(each[index], variety.size) for each in (frames.images, frames.masks)
         )

@@ -11,19 +11,19 @@ from deepwl_ros.detection.detector import Detector
 from deepwl_ros.detection.model import ScoutModel
 from deepwl_ros.io.labels.sites import Site
 from deepwl_ros.training.data.frames import FRAME_SCALE, load_frames
-from deepwl_ros.training.data.views import Variety, draw_views, water_loss
+from deepwl_ros.training.data.views import AugmentConfig, draw_views, water_loss
 from deepwl_ros.training.export import export
 from deepwl_ros.training.job import Job
-from deepwl_ros.training.loop import descend, fit, schedule
+from deepwl_ros.training.loop import fit, optimizer_step, schedule
 from deepwl_ros.training.metadata import copy_with_metadata
 from deepwl_ros.training.readback import read_refiner, read_scout
-from deepwl_ros.training.recipes.refiner import Course, teach_refiner
+from deepwl_ros.training.recipes.refiner import RefinerConfig, teach_refiner
 from deepwl_ros.training.recipes.scouting import scout_optimiser
 
 STEPS, BATCH = 200, 8  # more only learn the labels' noise
 PACE = 0.3  # of training from ImageNet
 REFINER_STEPS = 400
-REFINER_COURSE = Course(views=100, rate=5e-4, misled=(0.1, 0.0), fixed_norms=True)
+REFINER_COURSE = RefinerConfig(views=100, rate=5e-4, misled=(0.1, 0.0), fixed_norms=True)
 HELD_OUT_SHARE = 0.25
 FEWEST_FRAMES = 4
 
@@ -80,14 +80,14 @@ def _adapt_scout(job: Job, start: ScoutModel, target: Path) -> None:
         adapted_from=origin,
     )
     # Ten frames seldom show a buoy or fog, and the scout must not forget them.
-    variety = Variety(start.input_size, floats=0.25, weather=0.1)
+    variety = AugmentConfig(start.input_size, floats=0.25, weather=0.1)
     optimiser = scout_optimiser(scout, PACE)
 
     def step(index: int, rng: np.random.Generator) -> float:
         scout.eval()
         images, masks = draw_views(frames, BATCH, variety, rng)
         schedule(optimiser, index, run.steps)
-        return descend(optimiser, water_loss(scout(job.tensor(images)), masks))
+        return optimizer_step(optimiser, water_loss(scout(job.tensor(images)), masks))
 
     fit(run, scout, [optimiser], step)
     export(run.checkpoint, target)

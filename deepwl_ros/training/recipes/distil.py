@@ -10,9 +10,9 @@ from deepwl_ros.core.imaging import Array
 from deepwl_ros.training.checkpoint import load_checkpoint
 from deepwl_ros.training.data.features import CHANNELS, FeatureCache
 from deepwl_ros.training.data.frames import FRAME_SCALE, load_frames
-from deepwl_ros.training.data.views import Variety, draw_views, water_loss
+from deepwl_ros.training.data.views import AugmentConfig, draw_views, water_loss
 from deepwl_ros.training.job import Job
-from deepwl_ros.training.loop import descend, fit, schedule
+from deepwl_ros.training.loop import fit, optimizer_step, schedule
 from deepwl_ros.training.networks.layers import double
 from deepwl_ros.training.networks.pruning import prune
 from deepwl_ros.training.networks.scout import INPUT_SIZE, Scout
@@ -70,7 +70,9 @@ def train_scout(job: Job, unlabelled: Sequence[Array]) -> None:
     student = job.build(lambda: Student(Scout()))
     student.scout.load_state_dict(load_checkpoint(wide)["network"])
     rng = np.random.default_rng(job.seed)
-    views = (draw_views(frames, 8, Variety(), rng)[0] for _ in range(job.scaled(PRUNING_BATCHES)))
+    views = (
+        draw_views(frames, 8, AugmentConfig(), rng)[0] for _ in range(job.scaled(PRUNING_BATCHES))
+    )
     prune(student.scout, WIDTH, [job.tensor(images) for images in views])
     student = job.build(lambda: student)
     optimiser = scout_optimiser(student.scout, 0.7, student.guess)
@@ -82,10 +84,10 @@ def train_scout(job: Job, unlabelled: Sequence[Array]) -> None:
         else:
             size, early = TALL_SIZE, index - flat_steps < 0.5 * tall_steps
             schedule(optimiser, index - flat_steps, tall_steps, pace=0.5)
-        variety = Variety(size, band=early, strips=0.25 * early, floats=0.25, weather=0.12)
+        variety = AugmentConfig(size, band=early, strips=0.25 * early, floats=0.25, weather=0.12)
         images, masks, targets = draw_views(frames, BATCH, variety, rng, features)
         logits, guess = student(job.tensor(images))
         unlikeness = functional.mse_loss(guess, job.tensor(targets).permute(0, 3, 1, 2))
-        return descend(optimiser, water_loss(logits, masks) + FEATURE_WEIGHT * unlikeness)
+        return optimizer_step(optimiser, water_loss(logits, masks) + FEATURE_WEIGHT * unlikeness)
 
     fit(run, student, [optimiser], step)

@@ -10,7 +10,7 @@ from torch.nn import functional
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array
 from deepwl_ros.training.job import Job
-from deepwl_ros.training.loop import descend, fit
+from deepwl_ros.training.loop import fit, optimizer_step
 
 NOISE = 100
 WIDTHS = (128, 64, 32, 16)  # at 4, 8, 16 and 32 pixels
@@ -76,8 +76,8 @@ def train_generator(job: Job, positives: Array) -> WLgenerateNet:
         real = _real(job, positives, BATCH, rng)
         fake = gan.generator(_noise(job, BATCH, rng))
         on_real, on_fake = gan.discriminator(torch.cat([real, fake.detach()])).split(BATCH)
-        descend(for_d, (functional.softplus(-on_real) + functional.softplus(on_fake)).mean())
-        return descend(for_g, functional.softplus(-gan.discriminator(fake)).mean())
+        optimizer_step(for_d, (functional.softplus(-on_real) + functional.softplus(on_fake)).mean())
+        return optimizer_step(for_g, functional.softplus(-gan.discriminator(fake)).mean())
 
     fit(run, gan, [for_g, for_d], step)
     _centre_discriminator(job, gan, positives)

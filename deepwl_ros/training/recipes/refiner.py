@@ -16,12 +16,12 @@ from deepwl_ros.detection.guided import SURE_LOGIT, evidence_from, stations
 from deepwl_ros.detection.model import ScoutModel
 from deepwl_ros.detection.peepholes import CELL, PATCH, WLpeephole, cut
 from deepwl_ros.tools.scenes.grain import grain
-from deepwl_ros.training.data.augment import random_light, random_place, random_weather
+from deepwl_ros.training.data.augment import random_crop, random_light, random_weather
 from deepwl_ros.training.data.frames import TrainingFrames, load_frames
 from deepwl_ros.training.data.patches import crosses
 from deepwl_ros.training.data.synthetic_obstacles import add_floats
 from deepwl_ros.training.job import Job
-from deepwl_ros.training.loop import Run, adamw, descend, fit, schedule
+from deepwl_ros.training.loop import Run, adamw, fit, optimizer_step, schedule
 from deepwl_ros.training.networks.compact import CompactRefiner
 
 PEEPHOLE = WLpeephole(128, 64, 48)
@@ -33,7 +33,7 @@ SHIFT = 13.0  # the standard deviation of a misplaced line, in reference pixels
 
 
 @dataclass(frozen=True)
-class Course:
+class RefinerConfig:
     views: int = 3000  # in each round
     rate: float = 4e-3
     # The share of misled peepholes falls from the first to the second. Misled, WLdetectNet learns
@@ -58,7 +58,7 @@ def _mislead(evidence: Array, rng: np.random.Generator) -> Array:
 def _lesson(frames: TrainingFrames, scout: ScoutModel, rng: np.random.Generator) -> list[Array]:
     """For the peepholes of one random view: patch, evidence, water, nearness, and if misled."""
     image, mask = frames.draw(rng)
-    place = random_place(mask, rng)
+    place = random_crop(mask, rng)
     canvas, mask = (place.view(each, PEEPHOLE.canvas_size(image)) for each in (image, mask))
     if rng.random() < 0.4:
         add_floats(canvas, mask, rng)
@@ -108,11 +108,11 @@ def train_refiner(job: Job, scouts: Sequence[Path]) -> None:
         "recognizing_field": int(PEEPHOLE.recognizing_field),
     }
     run = job.run("wldetectnet_guided", job.scaled(STEPS), network="refiner", fine=True, **fields)
-    teach_refiner(job, run, job.build(lambda: CompactRefiner(fine=True)), scouts, Course())
+    teach_refiner(job, run, job.build(lambda: CompactRefiner(fine=True)), scouts, RefinerConfig())
 
 
 def teach_refiner(
-    job: Job, run: Run, network: CompactRefiner, scouts: Sequence[Path], course: Course
+    job: Job, run: Run, network: CompactRefiner, scouts: Sequence[Path], course: RefinerConfig
 ) -> None:
     optimiser = adamw((list(network.parameters()), course.rate))
     rounds: dict[int, tuple[list[Array], Array, Array]] = {}
@@ -143,6 +143,6 @@ def teach_refiner(
             + cross_entropy(said[2], near / 255, crossing[:, None, None])
         )
         schedule(optimiser, index, run.steps)
-        return descend(optimiser, loss)
+        return optimizer_step(optimiser, loss)
 
     fit(run, network, [optimiser], step)

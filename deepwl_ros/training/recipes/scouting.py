@@ -6,9 +6,9 @@ import numpy as np
 import torch
 
 from deepwl_ros.training.data.frames import TrainingFrames
-from deepwl_ros.training.data.views import Variety, draw_views, water_loss
+from deepwl_ros.training.data.views import AugmentConfig, draw_views, water_loss
 from deepwl_ros.training.job import Job
-from deepwl_ros.training.loop import adamw, descend, fit, schedule
+from deepwl_ros.training.loop import adamw, fit, optimizer_step, schedule
 from deepwl_ros.training.networks.scout import Scout
 
 STEPS, BATCH = 11_000, 12
@@ -29,10 +29,10 @@ def train_wide_scout(job: Job, frames: TrainingFrames) -> Path:
     def step(index: int, rng: np.random.Generator) -> float:
         early, late = index < 0.7 * run.steps, index >= 0.78 * run.steps
         # Drawn things come late, so that what the scout knows of water comes from real frames.
-        variety = Variety(band=early, strips=0.25 * early, floats=0.3 * late)
+        variety = AugmentConfig(band=early, strips=0.25 * early, floats=0.3 * late)
         images, masks = draw_views(frames, BATCH, variety, rng)
         schedule(optimiser, index, run.steps)
-        return descend(optimiser, water_loss(scout(job.tensor(images)), masks))
+        return optimizer_step(optimiser, water_loss(scout(job.tensor(images)), masks))
 
     fit(run, scout, [optimiser], step)
     return run.checkpoint

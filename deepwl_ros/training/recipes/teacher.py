@@ -11,9 +11,9 @@ from torch.nn import functional
 from deepwl_ros.core.imaging import Array, resize, size_of
 from deepwl_ros.training.data.features import CHANNELS
 from deepwl_ros.training.data.frames import TrainingFrames
-from deepwl_ros.training.data.views import FEATURE_STRIDE, Variety, draw_views, water_loss
+from deepwl_ros.training.data.views import FEATURE_STRIDE, AugmentConfig, draw_views, water_loss
 from deepwl_ros.training.job import Job
-from deepwl_ros.training.loop import adamw, descend, fit, schedule
+from deepwl_ros.training.loop import adamw, fit, optimizer_step, schedule
 from deepwl_ros.training.networks.layers import Normalise, conv_block, double
 from deepwl_ros.training.networks.scout import INPUT_SIZE
 
@@ -47,10 +47,10 @@ def train_teacher(job: Job, frames: TrainingFrames, features: Sequence[Array]) -
     optimiser = adamw((list(teacher.parameters()), 4e-3))
 
     def step(index: int, rng: np.random.Generator) -> float:
-        images, masks, seen = draw_views(frames, BATCH, Variety(band=True), rng, features)
+        images, masks, seen = draw_views(frames, BATCH, AugmentConfig(band=True), rng, features)
         logits = teacher(job.tensor(images), job.tensor(seen).permute(0, 3, 1, 2))
         schedule(optimiser, index, run.steps)
-        return descend(optimiser, water_loss(logits, masks))
+        return optimizer_step(optimiser, water_loss(logits, masks))
 
     fit(run, teacher, [optimiser], step)
     return teacher

@@ -8,7 +8,7 @@ from support import png, river, write_bag, write_video
 
 from deepwl_ros import InputError
 from deepwl_ros.io.readers.reader import read_frames
-from deepwl_ros.io.readers.topics import Choice
+from deepwl_ros.io.readers.topics import TopicSelection
 
 IMAGES = [river((320, 240), seed)[0] for seed in range(3)]
 
@@ -67,11 +67,11 @@ def test_a_topic_is_chosen_by_name_and_carries_its_compressed_suffix(tmp_path):
     bag = write_bag(
         tmp_path / "trip", "mcap", {"/left": IMAGES[:1], "/right/compressed": [png(IMAGES[1])]}
     )
-    (frame,) = read_frames(bag, Choice("right"))
+    (frame,) = read_frames(bag, TopicSelection("right"))
     np.testing.assert_array_equal(frame.image, IMAGES[1])
     for topic, cause in ((None, "several Image topics"), ("/aft", "no Image topic /aft")):
         with pytest.raises(InputError, match=f"{cause}.*/left, /right/compressed"):
-            list(read_frames(bag, Choice(topic)))
+            list(read_frames(bag, TopicSelection(topic)))
 
 
 def test_a_bag_with_nothing_to_see_is_refused(tmp_path):
