@@ -7,6 +7,7 @@ find_package(geometry_msgs REQUIRED)
 find_package(std_msgs REQUIRED)
 
 rosidl_generate_interfaces(${PROJECT_NAME}
+  msg/Clearance.msg
   msg/Polyline.msg
   msg/Waterline.msg
   DEPENDENCIES geometry_msgs std_msgs
