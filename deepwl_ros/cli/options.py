@@ -8,7 +8,8 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from deepwl_ros.core.settings import Settings, settings_from
+from deepwl_ros.core.parameter_names import settings_from
+from deepwl_ros.core.settings import Settings
 
 Command = Callable[..., None]
 PATH = click.Path(path_type=Path)

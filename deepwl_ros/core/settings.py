@@ -1,9 +1,7 @@
 """The one source of the ROS parameters, the CLI options and their descriptions."""
 
 import os
-from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from difflib import get_close_matches
 from numbers import Real
 from typing import Any
 
@@ -155,12 +153,3 @@ class Settings:
             )
         if not self.base_frame.strip():
             raise InputError("base_frame is empty; it must be the name of the boat's frame")
-
-
-def settings_from(given: Mapping[str, Any]) -> Settings:
-    """A parameter file may be shared with other nodes, so only a near miss counts as a mistake."""
-    names = [setting.name for setting in fields(Settings)]
-    for name in given.keys() - set(names):
-        for meant in get_close_matches(name.lower(), names, n=1, cutoff=0.85):
-            raise InputError(f"there is no parameter {name}; write {meant}")
-    return Settings(**{name: given[name] for name in names if name in given})

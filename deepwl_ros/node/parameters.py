@@ -16,7 +16,8 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from deepwl_ros.core.errors import InputError
-from deepwl_ros.core.settings import Settings, settings_from
+from deepwl_ros.core.parameter_names import settings_from
+from deepwl_ros.core.settings import Settings
 
 
 def declare_settings(node: Node, arguments: list[str]) -> Settings:
