@@ -54,13 +54,20 @@ def settings_options(
 def chosen_settings(options: dict[str, Any]) -> Settings:
     values = dict(options)
     if path := values.pop("params_file"):
-        from deepwl_ros.io.parameter_file import read_parameter_file
+        from deepwl_ros.io.parameter_file import addressed_to, node_named_in, read_parameter_file
 
-        stored, source = read_parameter_file(path), click.get_current_context().get_parameter_source
-        checked = settings_from(stored)
-        for name in values.keys() & stored.keys():
+        def warn(message: str) -> None:
+            click.echo(f"deepwl: {message}", err=True)
+
+        parameters = read_parameter_file(path)
+        given = addressed_to(node_named_in(parameters), parameters, warn)
+        stored, source = (
+            settings_from(given, warn),
+            click.get_current_context().get_parameter_source,
+        )
+        for name in values.keys() & {each.name for each in given}:
             if source(name) is not ParameterSource.COMMANDLINE:
-                values[name] = getattr(checked, name)
+                values[name] = getattr(stored, name)
     return Settings(**values)
 
 

@@ -1,48 +1,166 @@
-"""The node's parameter file, read for the offline commands."""
+"""ROS parameter files. The node and the commands both read them here, so that they agree.
+
+ROS's own parser cannot serve: the commands run without ROS, and of two values for one name it
+keeps a whole number over a decimal, whichever comes last.
+"""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.parameter_names import NAMES, Parameter, Warn
 
 SECTION = "ros__parameters"
+NODE = "waterline"
+HEADING = re.compile(r"(/([A-Za-z_]\w*|\*\*?))+", re.ASCII)
+BOOLEANS = {
+    **dict.fromkeys(["true", "yes", "y", "on"], True),
+    **dict.fromkeys(["false", "no", "n", "off"], False),
+}
 
 
-class _Loader(yaml.SafeLoader):
-    """ROS reads 1e-2 as a number, where YAML 1.1 wants 1.0e-2."""
-
-
-_Loader.add_implicit_resolver(
-    "tag:yaml.org,2002:float", re.compile(r"[-+]?\d+\.?\d*[eE][-+]?\d+$"), list("-+0123456789")
-)
-
-
-def read_parameter_file(path: Path) -> dict[str, Any]:
-    """The values under `/**` and under the waterline node's own name, the later one winning."""
+def read_parameter_file(path: Path) -> list[Parameter]:
+    """Every node's parameters, in the order of the file. What ROS would refuse is refused."""
     try:
-        sections = list(_sections(yaml.load(path.read_bytes(), _Loader), ""))
-    except yaml.YAMLError as error:
-        raise InputError(f"{path} is not YAML: {' '.join(str(error).split())}") from error
-    ours = [
-        (name, values) for name, values in sections if name.endswith(("/*", "/**", "/waterline"))
-    ]
-    named = sorted({name for name, _ in ours if not name.endswith("*")})
-    if len(named) > 1:
-        raise InputError(f"{path} is for several nodes ({', '.join(named)}); keep one in a copy")
-    if not ours:
+        data = path.read_bytes()
+        # The C loader is libyaml, as in ROS. The Python one refuses some tabs that ROS takes.
+        for event in yaml.parse(data, yaml.CSafeLoader):
+            if isinstance(event, yaml.AliasEvent):
+                raise InputError(f"{_place(path, event)}: ROS reads no *alias; write the value")
+        documents = list(yaml.compose_all(data, yaml.CSafeLoader))
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}; check the path") from error
+    except yaml.reader.ReaderError as error:
+        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8") from error
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise InputError(
-            f"{path} has no {SECTION} under /** or waterline; see config/waterline.yaml"
+            f"{path} is not YAML at line {line}: {error.problem}; "
+            "indent with spaces, and write each parameter as 'name: value'"
+        ) from error
+    if not any(document.value for document in documents):
+        raise InputError(f"{path} is empty; start from a copy of config/waterline.yaml")
+    return [each for document in documents for each in _under_headings(path, document, "")]
+
+
+def read_parameter_rule(rule: str) -> Parameter:
+    """The `name:=value` or `node:name:=value` that follows -p."""
+    target, _, text = rule.partition(":=")
+    node, _, name = target.rpartition(":")
+    try:
+        value = _value(yaml.compose(text, yaml.CSafeLoader), f"-p {name}")
+    except yaml.YAMLError as error:
+        raise InputError(f"-p {name}: {text} is not a YAML value; put it in quotes") from error
+    return Parameter(name, value, f"-p {rule}", f"/{node.lstrip('/') or '**'}")
+
+
+def addressed_to(node: str, parameters: Sequence[Parameter], warn: Warn) -> list[Parameter]:
+    """Those that ROS gives to the node of this full name."""
+    ours = [each for each in parameters if _reaches(each.heading, node)]
+    reached = any(each.name in NAMES for each in ours)
+    if stray := [each for each in _waterline_headings(parameters) if not _reaches(each, node)]:
+        cause = f"the parameters under {stray[0]} do not reach this node"
+        if not reached:
+            raise InputError(f"{cause}; head them with /** or {node}")
+        warn(f"{cause}, which is {node}")
+    elif parameters and not ours:
+        warn(f"no parameter is under /** or {node}, so the defaults are used")
+    _report_repeats(ours, warn)
+    return ours
+
+
+def node_named_in(parameters: Sequence[Parameter]) -> str:
+    """The full name of the waterline node that a file was written for."""
+    headings = {each.heading for each in parameters if each.name in NAMES}
+    namespaces = sorted(
+        {
+            namespace.replace("/**", "").replace("*", "any")
+            for namespace, _, name in (heading.rpartition("/") for heading in headings)
+            if name == NODE or (name in ("*", "**") and namespace)
+        }
+    )
+    names = [f"{namespace}/{NODE}" for namespace in namespaces]
+    for name in names or [f"/{NODE}"]:
+        if all(_reaches(each, name) for each in headings if any(_reaches(each, n) for n in names)):
+            return name
+    raise InputError(
+        f"the parameters are for several nodes ({', '.join(names)}); keep one in a copy"
+    )
+
+
+def _reaches(heading: str, node: str) -> bool:
+    """As in ROS, * stands for one part of a name, and ** for any number of them."""
+    return re.fullmatch(heading.replace("/*", r"(/\w+)"), node) is not None
+
+
+def _waterline_headings(parameters: Sequence[Parameter]) -> Iterator[str]:
+    """Those that were surely meant for a waterline node, by their name or by what they hold."""
+    for heading in dict.fromkeys(each.heading for each in parameters):
+        known = [each.name in NAMES for each in parameters if each.heading == heading]
+        named = re.search("waterline|deepwl", heading, re.IGNORECASE)
+        if sum(known) > (0 if named else max(1, len(known) / 2)):
+            yield heading
+
+
+def _report_repeats(parameters: list[Parameter], warn: Warn) -> None:
+    seen: dict[tuple[str, str], Parameter] = {}
+    for each in parameters:
+        source = each.place.partition(" line ")[0] + each.heading
+        earlier = seen.get((source, each.name), each)
+        if each.name in NAMES and earlier.value != each.value:
+            warn(f"{each.place} sets {each.name} to {each.value}, which replaces {earlier.place}")
+        seen[source, each.name] = each
+
+
+def _under_headings(path: Path, tree: yaml.Node, heading: str) -> Iterator[Parameter]:
+    if not isinstance(tree, yaml.MappingNode):
+        raise InputError(
+            f"{_place(path, tree)} has no {SECTION} above it; "
+            "indent the parameters as in config/waterline.yaml"
         )
-    return {str(key): value for _, values in ours for key, value in values.items()}
-
-
-def _sections(tree: Any, name: str) -> Iterator[tuple[str, dict[Any, Any]]]:
-    for key, branch in tree.items() if isinstance(tree, dict) else ():
-        if key == SECTION and isinstance(branch, dict):
-            yield name, branch
+    for key, branch in tree.value:
+        if key.value != SECTION:
+            yield from _under_headings(path, branch, f"{heading}/{str(key.value).lstrip('/')}")
+        elif not HEADING.fullmatch(heading):
+            raise InputError(f"{_place(path, key)} has no valid node name above it; write /**:")
+        elif not isinstance(branch, yaml.MappingNode):
+            raise InputError(f"{_place(path, key)}: indent 'name: value' lines under {SECTION}")
         else:
-            yield from _sections(branch, f"{name}/{str(key).strip('/')}")
+            yield from _in_section(path, branch, heading, "")
+
+
+def _in_section(path: Path, tree: yaml.Node, heading: str, prefix: str) -> Iterator[Parameter]:
+    for key, branch in tree.value:
+        name, place = f"{prefix}{key.value}", _place(path, key)
+        if not isinstance(branch, yaml.MappingNode):
+            yield Parameter(name, _value(branch, f"{place}: {name}"), place, heading)
+        elif name in NAMES and heading.endswith(("*", NODE)):
+            raise InputError(f"{place}: {name} takes one value; write it on the same line")
+        else:
+            yield from _in_section(path, branch, heading, f"{name}.")
+
+
+def _value(node: yaml.Node | None, what: str) -> Any:
+    if isinstance(node, yaml.SequenceNode):
+        values = [_value(each, what) for each in node.value]
+        if len({type(each) for each in values}) > 1:
+            raise InputError(f"{what} mixes types in one list, which ROS cannot read")
+        return values
+    if not isinstance(node, yaml.ScalarNode) or not (node.value or node.style):
+        raise InputError(f'{what} has no value; write one, or "" for empty text')
+    if not node.style:
+        # Numbers are decimal: ROS would read a yaw of 045 as octal, 37.
+        for number in (int, float, lambda text: int(text, 0)):
+            with suppress(ValueError):
+                return number(node.value)
+        return BOOLEANS.get(node.value.lower(), node.value)
+    return node.value
+
+
+def _place(path: Path, marked: Any) -> str:
+    return f"{path} line {marked.start_mark.line + 1}"

@@ -1,6 +1,5 @@
 """`Settings` as described ROS parameters, which change live."""
 
-import re
 from collections.abc import Callable
 from dataclasses import fields, replace
 from itertools import pairwise
@@ -13,27 +12,35 @@ from rcl_interfaces.msg import (
     SetParametersResult,
 )
 from rclpy.node import Node
-from rclpy.parameter import Parameter
+from rclpy.parameter import Parameter as RosParameter
 
 from deepwl_ros.core.errors import InputError
-from deepwl_ros.core.parameter_names import settings_from
+from deepwl_ros.core.parameter_names import NAMES, Parameter, settings_from
 from deepwl_ros.core.settings import Settings
+from deepwl_ros.io.parameter_file import addressed_to, read_parameter_file, read_parameter_rule
+
+
+def parameters_in(arguments: list[str]) -> list[Parameter]:
+    """What `--params-file` and `-p` give, in the order of the command line."""
+    parameters: list[Parameter] = []
+    for flag, word in pairwise(arguments):
+        if flag == "--params-file":
+            parameters += read_parameter_file(Path(word))
+        elif flag in ("-p", "--param"):
+            parameters.append(read_parameter_rule(word))
+    return parameters
 
 
 def declare_settings(node: Node, arguments: list[str]) -> Settings:
     """`node` has declared its overrides as they came. Check them, and declare them properly."""
-    names = [setting.name for setting in fields(Settings)]
-    given = {name: each.value for name, each in node.get_parameters_by_prefix("").items()}
-    settings = settings_from(given)
-    if given.keys().isdisjoint(names):
-        _refuse_misaddressed_file(node, arguments, names)
+    warn = node.get_logger().warning
+    given = addressed_to(node.get_fully_qualified_name(), parameters_in(arguments), warn)
+    settings = settings_from(given, warn)
 
     for setting in fields(Settings):
         # `Settings` checks the type, and unlike ROS takes 1 for 1.0.
         descriptor = ParameterDescriptor(
-            description=setting.metadata["description"],
-            read_only=setting.metadata["group"] == "node",
-            dynamic_typing=True,
+            description=setting.metadata["description"], dynamic_typing=True
         )
         low, high = setting.metadata.get("range", (None, None))
         if isinstance(low, int):
@@ -41,7 +48,7 @@ def declare_settings(node: Node, arguments: list[str]) -> Settings:
         elif isinstance(low, float):
             descriptor.floating_point_range = [FloatingPointRange(from_value=low, to_value=high)]
         descriptor.additional_constraints = " or ".join(setting.metadata.get("choices", ()))
-        if setting.name in given:
+        if node.has_parameter(setting.name):
             node.undeclare_parameter(setting.name)
         node.declare_parameter(
             setting.name, getattr(settings, setting.name), descriptor, ignore_override=True
@@ -51,30 +58,20 @@ def declare_settings(node: Node, arguments: list[str]) -> Settings:
 
 def follow_changes(node: Node, settings: Settings, apply: Callable[[Settings], None]) -> None:
     """A change that `Settings` or `apply` refuses is answered with the reason, and not made."""
-    names = {setting.name for setting in fields(Settings)}
 
-    def change(parameters: list[Parameter]) -> SetParametersResult:
+    def change(parameters: list[RosParameter]) -> SetParametersResult:
         nonlocal settings
         try:
-            changed = replace(settings, **{p.name: p.value for p in parameters if p.name in names})
-            apply(changed)
+            changed = replace(settings, **{p.name: p.value for p in parameters if p.name in NAMES})
+            # Not declared read-only, or `ros2 param load` would fail on the unchanged value.
+            for name, value in changed.of_group("node").items():
+                if value != getattr(settings, name):
+                    raise InputError(f"{name} is read only at the start; restart the node")
+            if changed != settings:
+                apply(changed)
         except InputError as error:
             return SetParametersResult(successful=False, reason=str(error))
         settings = changed
         return SetParametersResult(successful=True)
 
     node.add_on_set_parameters_callback(change)
-
-
-def _refuse_misaddressed_file(node: Node, arguments: list[str], names: list[str]) -> None:
-    """ROS passes over a file that is empty or has another node's name, and says nothing."""
-    for path in (value for flag, value in pairwise(arguments) if flag == "--params-file"):
-        text = Path(path).read_text(encoding="utf-8-sig", errors="replace")
-        if not text.strip():
-            raise InputError(f"{path} is empty; start from a copy of config/waterline.yaml")
-        keys = re.findall(r"^\s*([^\s#:]+)\s*:", text, re.MULTILINE)
-        if set(keys) & set(names) and any(re.search("waterline|deepwl", key) for key in keys):
-            raise InputError(
-                f"no parameter in {path} is addressed to this node; "
-                f"head them with /** or {node.get_fully_qualified_name()}"
-            )
