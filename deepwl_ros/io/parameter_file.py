@@ -147,6 +147,8 @@ def _in_section(path: Path, tree: yaml.Node, heading: str, prefix: str) -> Itera
 
 def _value(node: yaml.Node | None, what: str) -> Any:
     if isinstance(node, yaml.SequenceNode):
+        if not all(isinstance(each, yaml.ScalarNode) for each in node.value):
+            raise InputError(f"{what} is a nested list, which ROS cannot read; write it as text")
         values = [_value(each, what) for each in node.value]
         if len({type(each) for each in values}) > 1:
             raise InputError(f"{what} mixes types in one list, which ROS cannot read")
@@ -157,7 +159,7 @@ def _value(node: yaml.Node | None, what: str) -> Any:
         # Numbers are decimal: ROS would read a yaw of 045 as octal, 37.
         for number in (int, float, lambda text: int(text, 0)):
             with suppress(ValueError):
-                return number(node.value)
+                return number(re.sub(r"(?i)\.(?=inf|nan)", "", node.value))
         return BOOLEANS.get(node.value.lower(), node.value)
     return node.value
 

@@ -39,6 +39,7 @@ def test_the_shipped_file_gives_the_defaults_and_no_warning(tmp_path):
         HEIGHT + section("/mavros/**", "fcu_url: serial") + section("lidar", "max_range: 8"),
         section("/**/waterline", "camera_height: 1.5"),
         section("/*", "camera_height: 1.5", "use_sim_time: true"),
+        HEIGHT + section("lidar", "limits: [1.0, .inf]"),
     ],
 )
 def test_files_as_people_write_them(tmp_path, text, node):
@@ -83,6 +84,7 @@ def test_a_file_of_other_nodes_gives_the_defaults_and_says_so(tmp_path):
         (HEIGHT + "\tcamera_pitch: 5\n", "not YAML at line 4"),
         (HEIGHT + "    ignore_mask:\n", "line 4: ignore_mask has no value"),
         (HEIGHT + "    camera_x: &a 1\n    camera_y: *a\n", "line 5: ROS reads no .alias"),
+        (HEIGHT + "    ignore_polygons: [[0, 1], [1, 1]]\n", "line 4: .* is a nested list"),
         (HEIGHT + "    theirs: [1, 2.5]\n", "line 4: theirs mixes types"),
         (HEIGHT + "    camera_x:\n      value: 1\n", "line 4: camera_x takes one value"),
         (HEIGHT + "    camera:\n      pitch: 5\n", "line 5: .* write camera_pitch"),
