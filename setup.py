@@ -44,6 +44,7 @@ setup(
     entry_points={
         "console_scripts": [
             "deepwl = deepwl_ros.cli.main:main",
+            "mavros_guard = deepwl_ros.node.main:guard_main",
             "waterline_node = deepwl_ros.node.main:main",
         ],
     },

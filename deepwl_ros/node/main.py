@@ -23,6 +23,24 @@ def main() -> None:
             WaterlineNode(context, sys.argv).run(stop)
 
 
+def guard_main() -> None:
+    with _program("mavros_guard") as stop:
+        from rclpy.node import Node
+
+        from deepwl_ros.node.context import ros_context
+        from deepwl_ros.node.guard import Guard
+
+        try:
+            from deepwl_ros.node.mavros import Mavros
+        except ImportError as error:
+            raise InputError(
+                "mavros_msgs is not installed; install ros-$ROS_DISTRO-mavros-msgs"
+            ) from error
+        with ros_context(sys.argv) as context:
+            node = Node("mavros_guard", context=context)
+            Guard(node, Mavros(node)).run(stop)
+
+
 @contextmanager
 def _program(name: str) -> Iterator[threading.Event]:
     """Yields the event that a signal sets, and turns an error into a line and an exit status."""
