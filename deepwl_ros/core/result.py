@@ -34,12 +34,14 @@ class Waterline:
     # looked at, or those that the exhaustive search marked.
     peepholes: Array = field(default_factory=lambda: np.empty((0, 4), np.float32))
     timings: dict[str, float] = field(default_factory=dict)  # seconds for each stage
-    # (N, 2) of x, y: boundaries that were seen but not confirmed. Nothing behind one is clear.
+    # (N, 2) of x, y: edges of land that WLdetectNet did not confirm. They still give a range.
     doubts: Array = field(default_factory=lambda: np.empty((0, 2), np.float32))
-    # Coarse maps of the whole frame, where there is a view: logits that are positive for water,
-    # and where it is neither ignored nor burnt out.
-    water: Array | None = None
-    watched: Array | None = None
+    # Coarse maps of the whole frame, where there is a view.
+    water: Array | None = None  # logits, positive for water
+    watched: Array | None = None  # neither ignored, burnt out nor covered
+    covered: Array | None = None  # one flat colour, as behind tape or mud
+    # (N, 2) of x, y: land too new to be told from a glint. Nothing behind it is clear.
+    new_land: Array = field(default_factory=lambda: np.empty((0, 2), np.float32))
 
     @property
     def confidence(self) -> float:

@@ -1,6 +1,7 @@
 """One frame in, one Waterline out."""
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any
 
 import cv2
@@ -15,85 +16,141 @@ from deepwl_ros.detection.guided import evidence_from, refine, trace_lines, unre
 from deepwl_ros.detection.ignore import IgnoreMask
 from deepwl_ros.detection.model import Calibration, ScoutModel, WLdetectNetModel
 from deepwl_ros.detection.peepholes import CELL, choose_peephole
-from deepwl_ros.detection.tracking import Tracker, WaterMap
+from deepwl_ros.detection.tracing import sample
+from deepwl_ros.detection.tracking import TrackedMap, Tracker
 from deepwl_ros.detection.view import ImageQuality
 
 
+@dataclass(frozen=True)
+class _Findings:
+    """What a search found, in the pixels of the canvas."""
+
+    lines: list[Polyline]
+    peephole_centres: Array
+    water: Array
+    doubts: Array = field(default_factory=lambda: np.empty((0, 2)))
+    new_land: Array = field(default_factory=lambda: np.empty((0, 2)))
+
+
 class Detector:
-    """Takes `Settings`, or any of its fields by name: `Detector(search="exhaustive")`."""
+    """Takes `Settings`, or its detector's fields by name: `Detector(search="exhaustive")`."""
 
     def __init__(self, settings: Settings | None = None, **changes: Any) -> None:
         self.settings = settings = replace(settings or Settings(), **changes)
+        for name in changes.keys() - settings.of_group("detector").keys():
+            raise InputError(f"Detector does not use {name}; give it to Pipeline")
+        if "sample_interval" in changes:
+            raise InputError("Detector looks at every frame; give sample_interval to Pipeline")
         self.scout = ScoutModel(settings)
         self.model = WLdetectNetModel(settings)
         self.peephole = choose_peephole(settings, self.model)
         checked = settings.refine or settings.search == "exhaustive"
         self._threshold = (settings.min_confidence or self.model.threshold) if checked else 0.0
         self._calibration = self.model.calibration if checked else Calibration()
-        self._ignore = (
-            IgnoreMask(settings) if settings.ignore_mask or settings.ignore_polygons else None
-        )
+        masked = settings.ignore_mask or settings.ignore_polygons
+        self._ignore = cache(IgnoreMask(settings).turned) if masked else None
         self._tracker = Tracker()
 
-    def detect(self, image: Array, time: float | None = None) -> Waterline:
+    def detect(self, image: Array, time: float | None = None, mask_turns: int = 0) -> Waterline:
         """Find the waterline in a BGR, BGRA or grey uint8 frame.
 
         Frames that are given a `time`, in seconds, are one camera's sequence, and are tracked.
+        The ignore mask is given `mask_turns` quarter turns, for a frame that was turned upright.
         """
         watch = Stopwatch()
         _check_frame(image)
-        size = size_of(image)
-        canvas = _as_bgr(self.peephole.canvas(image))
-        # A canvas can be coarser than the scout's input, but is the cheaper source when it is not.
-        fine_enough = canvas.size >= 3 * np.prod(self.scout.input_size)
-        overview = _as_bgr(resize(canvas if fine_enough else image, self.scout.input_size))
-        view = ImageQuality(overview)
-        usable = view.is_usable()
+        canvas, overview = self._shrink(image)
+        quality = ImageQuality(overview)
+        usable = quality.is_usable()
         watch.lap("prepare")
         if not usable:
             self._tracker.reset()
-            return Waterline(Status.UNUSABLE, *size, timings=watch.timings)
+            return Waterline(Status.UNUSABLE, *size_of(image), timings=watch.timings)
 
         logits = self.scout.water_logits(overview)
         watch.lap("scout")
         evidence = evidence_from(logits, canvas)
         if self.settings.search == "guided":
-            water, centres = self._guided_map(canvas, evidence, watch)
-            new_land = np.empty((0, 2))
-            if time is not None and self.settings.track:
-                watch.lap("link")
-                water, new_land = self._tracker.update(water, overview, size, time)
-                watch.lap("track")
-            lines, doubts = trace_lines(water, self.peephole, self._calibration, self._threshold)
-            evidence, doubts = water.logits, np.concatenate([doubts, (new_land + 0.5) * CELL - 0.5])
+            found = self._guided_search(canvas, overview, evidence, size_of(image), time, watch)
         else:
-            doubts = np.empty((0, 2))
-            lines, centres = exhaustive_search(
-                canvas, evidence, self.model, self.peephole, self._threshold, watch
-            )
+            found = self._exhaustive_search(canvas, evidence, watch)
+
         unmasked = None
         if self._ignore:
-            lines, doubts = self._ignore.apply(lines, doubts, size_of(canvas))
-            unmasked = self._ignore.unmasked
-        status = Status.LINE_FOUND if lines else view.status_without_line(logits, unmasked)
-
-        def to_frame(points: Array) -> Array:
-            last_pixel = np.array(size, np.float32) - 1
-            return rescale_points(points, size_of(canvas), size).clip(0, last_pixel)
-
-        polylines = tuple(Polyline(to_frame(line.points), line.confidences) for line in lines)
-        half = self.peephole.on_canvas(self.peephole.recognizing_field) / 2
-        fields = np.hstack([to_frame(centres - 0.5 + corner) for corner in (-half, half)])
-        maps = (evidence, view.watched(unmasked))
+            found = _outside(self._ignore(mask_turns), found, size_of(canvas))
+            unmasked = self._ignore(mask_turns).unmasked
+        status = Status.LINE_FOUND if found.lines else quality.status_without_line(logits, unmasked)
+        watched, covered = quality.maps(unmasked)
+        waterline = self._in_frame(status, found, size_of(canvas), size_of(image))
         watch.lap("link")
-        return Waterline(status, *size, polylines, fields, watch.timings, to_frame(doubts), *maps)
+        return replace(waterline, timings=watch.timings, watched=watched, covered=covered)
 
-    def _guided_map(
-        self, canvas: Array, evidence: Array, watch: Stopwatch
-    ) -> tuple[WaterMap, Array]:
+    def _shrink(self, image: Array) -> tuple[Array, Array]:
+        """The canvas that peepholes are cut from, and the scout's overview."""
+        canvas = _as_bgr(self.peephole.canvas(image))
+        # A canvas can be coarser than the scout's input, but is the cheaper source when it is not.
+        fine_enough = canvas.size >= 3 * np.prod(self.scout.input_size)
+        return canvas, _as_bgr(resize(canvas if fine_enough else image, self.scout.input_size))
+
+    def _guided_search(
+        self,
+        canvas: Array,
+        overview: Array,
+        evidence: Array,
+        frame_size: tuple[int, int],
+        time: float | None,
+        watch: Stopwatch,
+    ) -> _Findings:
         if self.settings.refine:
-            return refine(canvas, evidence, self.model, self.peephole, watch)
-        return unrefined(evidence), np.empty((0, 2))
+            water, centres = refine(canvas, evidence, self.model, self.peephole, watch)
+        else:
+            water, centres = unrefined(evidence), np.empty((0, 2))
+        tracked = TrackedMap(water)
+        if time is not None and self.settings.track:
+            watch.lap("link")
+            tracked = self._tracker.update(water, overview, frame_size, time)
+            watch.lap("track")
+        lines, doubts = trace_lines(
+            tracked.water, self.peephole, self._calibration, self._threshold
+        )
+        new_land = (tracked.new_land + 0.5) * CELL - 0.5
+        if tracked.lasting is not None:
+            lasted = sample(tracked.lasting, doubts / CELL)
+            doubts, new_land = doubts[lasted], np.concatenate([new_land, doubts[~lasted]])
+        return _Findings(lines, centres, tracked.water.logits, doubts, new_land)
+
+    def _exhaustive_search(self, canvas: Array, evidence: Array, watch: Stopwatch) -> _Findings:
+        lines, centres = exhaustive_search(
+            canvas, evidence, self.model, self.peephole, self._threshold, watch
+        )
+        return _Findings(lines, centres, evidence)
+
+    def _in_frame(
+        self, status: Status, found: _Findings, canvas: tuple[int, int], frame: tuple[int, int]
+    ) -> Waterline:
+        def moved(points: Array) -> Array:
+            return rescale_points(points, canvas, frame).clip(0, np.array(frame, np.float32) - 1)
+
+        half = self.peephole.on_canvas(self.peephole.recognizing_field) / 2
+        corners = [moved(found.peephole_centres - 0.5 + offset) for offset in (-half, half)]
+        return Waterline(
+            status,
+            *frame,
+            polylines=tuple(Polyline(moved(line.points), line.confidences) for line in found.lines),
+            peepholes=np.hstack(corners),
+            doubts=moved(found.doubts),
+            water=found.water,
+            new_land=moved(found.new_land),
+        )
+
+
+def _outside(mask: IgnoreMask, found: _Findings, size: tuple[int, int]) -> _Findings:
+    return replace(
+        found,
+        lines=mask.lines_left(found.lines, size),
+        doubts=found.doubts[mask.keeps(found.doubts, size)],
+        new_land=found.new_land[mask.keeps(found.new_land, size)],
+    )
 
 
 def _check_frame(image: object) -> None:

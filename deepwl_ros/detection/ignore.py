@@ -1,6 +1,7 @@
 """The ignore mask: the part of the view that the boat itself fills."""
 
 import re
+from copy import copy
 from pathlib import Path
 
 import cv2
@@ -35,22 +36,25 @@ class IgnoreMask:
             )
             raise InputError(f"{name} hides the whole view; cover only the boat")
 
-    def apply(
-        self, polylines: list[Polyline], doubts: Array, size: tuple[int, int]
-    ) -> tuple[list[Polyline], Array]:
-        """What is left of lines and points, which are in the pixels of a picture of `size`."""
+    def turned(self, turns: int) -> "IgnoreMask":
+        """For a frame that was given `turns` quarter turns anticlockwise."""
+        turned = copy(self)
+        turned.unmasked = np.ascontiguousarray(np.rot90(self.unmasked, turns))
+        turned._aspect = self._aspect and self._aspect ** (-1) ** turns
+        return turned
+
+    def lines_left(self, polylines: list[Polyline], size: tuple[int, int]) -> list[Polyline]:
+        """What is left of lines that are in the pixels of a picture of `size`."""
         if self._aspect and abs(size[0] / size[1] / self._aspect - 1) > 0.03:
             raise InputError("ignore_mask has another shape than the frame; paint it over a frame")
-
-        def kept(points: Array) -> Array:
-            return sample(self.unmasked, rescale_points(points, size, size_of(self.unmasked)))
-
-        left = [
+        return [
             Polyline(line.points[run], line.confidences[run])
             for line in polylines
-            for run in runs(kept(line.points), 2)
+            for run in runs(self.keeps(line.points, size), 2)
         ]
-        return left, doubts[kept(doubts)]
+
+    def keeps(self, points: Array, size: tuple[int, int]) -> Array:
+        return sample(self.unmasked, rescale_points(points, size, size_of(self.unmasked)))
 
 
 def _polygons(text: str) -> list[Array]:

@@ -4,7 +4,7 @@ The last map is moved as the view moved. Near its line it is averaged with the n
 a change is believed once two frames in a row show it.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
@@ -13,12 +13,14 @@ from deepwl_ros.core.imaging import Array, size_of
 from deepwl_ros.detection.motion import GreyFrame, motion_between
 
 LONGEST_GAP = 0.75  # seconds
+LASTING, TICK = 0.15, 0.01  # seconds: glints and spray come and go sooner than LASTING
 MEMORY = 0.75  # the share of the last map in the next
 # In cells of the map, which are 4 reference pixels wide with the shipped model.
 WOBBLE = 4  # how far from the last line a new one is still the same line
 # How far a new thing may move between the two frames that confirm it: a frame's width a second.
 SPEED, LEAST_REACH = 360, 24
-MOST_DOUBTS = 1000
+DRIFT = 60  # cells a second, by which land may move and keep its age
+MOST_NEW_CELLS = 1000
 
 
 @dataclass(frozen=True)
@@ -28,12 +30,22 @@ class WaterMap:
 
 
 @dataclass(frozen=True)
+class TrackedMap:
+    water: WaterMap
+    # x, y of the cells in which only this frame has seen land.
+    new_land: Array = field(default_factory=lambda: np.empty((0, 2)))
+    # For each cell, whether land by it has lasted. None where that cannot be known, so all counts.
+    lasting: Array | None = None
+
+
+@dataclass(frozen=True)
 class _Memory:
     time: float
     frame_size: tuple[int, int]
-    glimpse: GreyFrame
+    grey: GreyFrame
     water: WaterMap
     surprises: Array  # where the frame itself contradicted the map, and was not yet believed
+    land_age: Array  # in TICKs, from 1; 0 on water
 
 
 class Tracker:
@@ -45,48 +57,61 @@ class Tracker:
 
     def update(
         self, seen: WaterMap, overview: Array, frame_size: tuple[int, int], time: float
-    ) -> tuple[WaterMap, Array]:
-        """The steadied map, and the x, y of cells in which only this frame has seen land."""
-        last, now = self._last, GreyFrame(overview)
-        motion = None
-        if last and last.frame_size == frame_size and 0 < time - last.time <= LONGEST_GAP:
-            motion = motion_between(last.glimpse, now, last.water.logits)
-        if last is None or motion is None:
-            self._last = _Memory(time, frame_size, now, seen, np.zeros_like(seen.logits, np.uint8))
-            return seen, np.empty((0, 2))
+    ) -> TrackedMap:
+        last, grey = self._last, GreyFrame(overview)
+        steady, surprises = seen, np.zeros_like(seen.logits, np.uint8)
+        if not (last and last.frame_size == frame_size and 0 < time - last.time <= LONGEST_GAP):
+            age = (seen.logits <= 0) * np.uint8(255)
+            self._last = _Memory(time, frame_size, grey, seen, surprises, age)
+            return TrackedMap(seen)
 
-        def carried(values: Array, onto: Array) -> Array:
-            # What has just come into view keeps the values of `onto`.
-            flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-            return cv2.warpAffine(
-                values, motion, size_of(values), onto.copy(), flags, cv2.BORDER_TRANSPARENT
-            )
+        motion = motion_between(last.grey, grey, last.water.logits)
+        if motion is not None:
+            steady, surprises = _steadied(last, seen, motion, time - last.time)
+        age = _land_age(last, seen, steady, motion, time - last.time)
+        self._last = _Memory(time, frame_size, grey, steady, surprises, age)
+        unbelieved = (surprises > 0) & (seen.logits <= 0) & (steady.logits > 0)
+        cells = cv2.findNonZero(unbelieved.view(np.uint8))
+        new_land = np.empty((0, 2)) if cells is None else cells.reshape(-1, 2)
+        thinned = new_land[:: 1 + len(new_land) // MOST_NEW_CELLS]
+        return TrackedMap(steady, thinned, _grown(age, WOBBLE) > LASTING / TICK)
 
-        before = carried(last.water.logits, seen.logits)
-        was_water, is_water = ((each > 0).view(np.uint8) for each in (before, seen.logits))
-        # Neither value is within a wobble: no water where there is some now, or no land likewise.
-        surprises = (is_water > _grown(was_water, WOBBLE)) | (
-            1 - is_water > _grown(1 - was_water, WOBBLE)
-        )
-        surprises = surprises.view(np.uint8)
-        memory = np.full_like(before, MEMORY)
-        if surprises.any():
-            reach = max(LEAST_REACH, round(SPEED * (time - last.time)))
-            confirmed = surprises & _grown(last.surprises, reach)
-            memory[_grown(surprises, WOBBLE + 2) > 0] = 1
-            memory[_grown(confirmed, WOBBLE + 2) > 0] = 0
-        trusted = carried(last.water.trust, seen.trust)
-        steady = WaterMap(
-            *(
-                new + memory * (old - new)
-                for old, new in ((before, seen.logits), (trusted, seen.trust))
-            )
-        )
-        self._last = _Memory(time, frame_size, now, steady, surprises)
-        new_land = cv2.findNonZero(((surprises > is_water) & (steady.logits > 0)).view(np.uint8))
-        if new_land is None:
-            return steady, np.empty((0, 2))
-        return steady, new_land.reshape(-1, 2)[:: 1 + len(new_land) // MOST_DOUBTS]
+
+def _steadied(last: _Memory, seen: WaterMap, motion: Array, gap: float) -> tuple[WaterMap, Array]:
+    """The new map blended with the last, and the cells in which the two disagree outright."""
+    before = _carried(last.water.logits, motion, seen.logits)
+    was_water, is_water = ((each > 0).view(np.uint8) for each in (before, seen.logits))
+    # Neither value is within a wobble: no water where there is some now, or no land likewise.
+    new_water = is_water > _grown(was_water, WOBBLE)
+    surprises = (new_water | (1 - is_water > _grown(1 - was_water, WOBBLE))).view(np.uint8)
+    memory = np.full_like(before, MEMORY)
+    if surprises.any():
+        confirmed = surprises & _grown(last.surprises, max(LEAST_REACH, round(SPEED * gap)))
+        memory[_grown(surprises, WOBBLE + 2) > 0] = 1
+        memory[_grown(confirmed, WOBBLE + 2) > 0] = 0
+    trusted = _carried(last.water.trust, motion, seen.trust)
+    logits = seen.logits + memory * (before - seen.logits)
+    return WaterMap(logits, seen.trust + memory * (trusted - seen.trust)), surprises
+
+
+def _land_age(
+    last: _Memory, seen: WaterMap, steady: WaterMap, motion: Array | None, gap: float
+) -> Array:
+    """For how long land has been seen at each cell, or beside it, without a break."""
+    before = last.land_age if motion is None else _carried(last.land_age, motion, last.land_age)
+    before = _grown(before, WOBBLE + round(DRIFT * gap))
+    # Land that has lasted outlives one frame that misses it, as it does in the map.
+    land = (seen.logits <= 0) | ((steady.logits <= 0) & (before > LASTING / TICK))
+    older = cv2.add(before, (before > 0) * np.uint8(max(1, round(gap / TICK))))
+    return np.asarray(cv2.max(older, land.view(np.uint8)) * land)
+
+
+def _carried(values: Array, motion: Array, onto: Array) -> Array:
+    """`values` moved as the view moved. What has just come into view is taken from `onto`."""
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(
+        values, motion, size_of(values), onto.copy(), flags, cv2.BORDER_TRANSPARENT
+    )
 
 
 def _grown(cells: Array, reach: int) -> Array:

@@ -12,6 +12,7 @@ LEAST_SPAN = 10.0  # grey levels between a view's dark and bright parts
 LEAST_SHARPNESS = 0.016  # detail over span
 LEAST_COHERENCE = 0.5  # correlation of neighbouring pixels
 BURNT_OUT = 253.0
+COVER_CELLS = (7, 15)  # rows and columns of the thumbnail that must be flat to count as covered
 NO_WATER_SHARE = 0.01
 OPEN_WATER_LOGIT = 1.0  # the scout must be this sure of nearly all of the view
 
@@ -21,6 +22,7 @@ class ImageQuality:
 
     def __init__(self, image: Array) -> None:
         grey = resize(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), (4 * THUMBNAIL[0], 4 * THUMBNAIL[1]))
+        self._fine = grey
         half = cv2.resize(grey, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
         self._grey = resize(half.astype(np.float32), THUMBNAIL)
         self._detail = np.abs(self._grey - cv2.blur(self._grey, (3, 3)))
@@ -35,12 +37,16 @@ class ImageQuality:
             return False
         return bool(1 - np.diff(grey, axis=1).var() / (2 * grey.var()) > LEAST_COHERENCE)
 
-    def watched(self, unmasked: Array | None) -> Array:
-        """Where something in the water would show: not behind the boat, and not burnt out."""
+    def maps(self, unmasked: Array | None) -> tuple[Array, Array]:
+        """Where something in the water would show, and where the lens is covered."""
         shown = self._grey < BURNT_OUT
-        if unmasked is None:
-            return shown
-        return np.asarray(shown & (cv2.resize(unmasked.view(np.uint8), THUMBNAIL) > 0))
+        if unmasked is not None:
+            shown &= cv2.resize(unmasked.view(np.uint8), THUMBNAIL) > 0
+        # Even still water and smooth concrete vary by more than a grey level.
+        block = np.ones(np.multiply(COVER_CELLS, 4), np.uint8)
+        flat = cv2.morphologyEx(self._fine, cv2.MORPH_GRADIENT, block)[2::4, 2::4] <= 1
+        covered = cv2.dilate(flat.view(np.uint8), np.ones(np.add(COVER_CELLS, 2), np.uint8)) > 0
+        return shown & ~covered, shown & covered
 
     def status_without_line(self, scout_logits: Array, unmasked: Array | None) -> Status:
         """Open water is claimed only where all of the view is seen, and all of it is water."""

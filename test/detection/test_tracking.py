@@ -94,7 +94,7 @@ def test_a_new_obstacle_is_in_doubt_at_once_and_on_the_line_by_its_second_frame(
         assert not near_boat(np.vstack(points_of(detector.detect(IMAGE, index / 10))), 300)
     first = detector.detect(with_boat(IMAGE, 300), 0.3)
     second = detector.detect(with_boat(IMAGE, 300 + speed), 0.4)
-    assert near_boat(first.doubts, 300) > 10
+    assert near_boat(first.new_land, 300) > 10
     assert near_boat(np.vstack(points_of(second)), 300 + speed) > 20
 
 
