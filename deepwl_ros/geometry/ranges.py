@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from deepwl_ros.core.imaging import REFERENCE_DIAGONAL, Array, rescale_points, size_of
+from deepwl_ros.core.imaging import REFERENCE_DIAGONAL, Array
 from deepwl_ros.core.result import TOLERANCE, Status, Waterline
 from deepwl_ros.core.settings import Settings
-from deepwl_ros.detection.tracing import sample
 from deepwl_ros.geometry.camera import Camera
 from deepwl_ros.geometry.pose import Pose
+from deepwl_ros.geometry.probing import looks_above, probe
 
 BINS = 360
 BIN_WIDTH = 2 * math.pi / BINS
@@ -20,7 +20,7 @@ COVERAGE = 0.9  # of the true ranges, that lie within a point's uncertainty
 # A line that slopes is farther off along the bearing than across itself. Chosen on val.
 SLANT = 1.6
 LARGEST_RELATIVE_ERROR = 0.5  # the range stops where the usual errors would lengthen it this much
-PROBES = 48  # along each bearing
+HORIZON_MARGIN = 0.5  # degrees, for the line's own error
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +32,12 @@ class Ranges:
     scan: Array = field(default_factory=lambda: np.full(BINS, np.nan, np.float32))
     # (N, 5) of x, y, z, confidence and range uncertainty.
     points: Array = field(default_factory=lambda: np.empty((0, 5), np.float32))
+    # The rest are for each of BEARINGS too. Degrees of the lowest line, or NaN with no line.
+    above_horizon: Array = field(default_factory=lambda: np.full(BINS, np.nan))
+    # Metres to where unbroken water is seen, at most range_max. 0 with no proof of any.
+    seen_to: Array = field(default_factory=lambda: np.zeros(BINS))
+    # Whether the nearest part of the view is land already, so that the bank may be nearer still.
+    at_foot: Array = field(default_factory=lambda: np.zeros(BINS, bool))
 
 
 def _pixel_error(confidences: Array) -> Array:
@@ -58,34 +64,63 @@ def longest_range(camera: Camera, height: float, settings: Settings) -> float:
 def measure(
     waterline: Waterline, camera: Camera, pose: Pose, range_max: float, settings: Settings
 ) -> Ranges:
+    """Any land that has lasted gives a range. Clear needs water seen up to a plausible line."""
     if waterline.status is Status.UNUSABLE:
         return Ranges(range_max)
-    nearest, points = np.full(BINS, np.inf), [np.empty((0, 5))]
-    if lines := waterline.polylines:
-        places = pose.on_water(camera.rays(np.concatenate([line.points for line in lines])))
-        confidences = np.concatenate([line.confidences for line in lines])
-        joined = np.ones(len(places) - 1, bool)
-        joined[np.cumsum([len(line.points) for line in lines[:-1]], dtype=int) - 1] = False
-        _mark_points(nearest, places)
-        _mark_crossings(nearest, places[:-1][joined], places[1:][joined])
-        uncertainties = _uncertainty(
-            places, pose, _angle_error(_pixel_error(confidences), camera, settings)
-        )
-        depth = np.full(len(places), -settings.base_height)
-        cloud = np.column_stack([places, depth, confidences, uncertainties])
-        points.append(cloud[np.hypot(*places.T) <= range_max])
+    lines = _Lines(waterline, camera, pose)
+    view = probe(waterline, camera, pose, BEARINGS, range_max)
+    doubted, new_land = (
+        _nearest(pose.on_water(camera.rays(points)))
+        for points in (waterline.doubts, waterline.new_land)
+    )
+    nearest = np.minimum.reduce([lines.nearest, doubted, view.land_at_foot])
 
-    doubted = np.full(BINS, np.inf)
-    _mark_points(doubted, pose.on_water(camera.rays(waterline.doubts)))
-    aground, unbroken = _probe(waterline, camera, pose, range_max)
-    # An unconfirmed boundary well before the bank may be the real bank.
-    vouched = doubted >= np.minimum(0.8 * nearest, range_max)
-    # Water out to the limit counts only if it ends at a confirmed line, or is all there is.
-    bounded = np.isfinite(nearest) | (waterline.status is Status.OPEN_WATER)
-    scan = np.where(vouched & (nearest <= range_max), nearest, np.nan)
-    scan[vouched & bounded & unbroken & (nearest > range_max)] = np.inf
-    scan = np.where(np.isfinite(aground), np.minimum(aground, nearest), scan).clip(NEAREST)
-    return Ranges(range_max, scan.astype(np.float32), np.concatenate(points, dtype=np.float32))
+    # No waterline lies above the horizon: a near thing was taken for water, or the tilt is wrong.
+    highest = HORIZON_MARGIN + settings.attitude_error
+    plausible = lines.elevation <= highest
+    if waterline.status is Status.OPEN_WATER:
+        plausible = ~looks_above(camera, pose, BEARINGS, highest)
+    # A line places the end of the water more finely than the probes do.
+    seen_to = np.minimum(np.where(nearest <= view.broken_at, nearest, view.water_to), new_land)
+    # Water that ends at a near range is proven by that range.
+    seen_to[~plausible & (seen_to >= range_max)] = 0
+    scan = np.where(nearest <= range_max, nearest.clip(NEAREST), np.nan)
+    scan[(seen_to >= range_max) & (nearest > range_max)] = np.inf
+    # The edge of a cover looks like a bank, and anything may be behind it.
+    scan[view.covered] = np.nan
+    return Ranges(
+        range_max,
+        scan.astype(np.float32),
+        lines.cloud(range_max, settings),
+        above_horizon=lines.elevation,
+        seen_to=seen_to,
+        at_foot=np.isfinite(view.land_at_foot) & ~view.covered,
+    )
+
+
+class _Lines:
+    """The confirmed lines on the water."""
+
+    def __init__(self, waterline: Waterline, camera: Camera, pose: Pose) -> None:
+        lines, self._camera, self._pose = waterline.polylines, camera, pose
+        rays = camera.rays(np.concatenate([np.empty((0, 2)), *(line.points for line in lines)]))
+        self._places = places = pose.on_water(rays)
+        self._confidences = np.concatenate([np.empty(0), *(line.confidences for line in lines)])
+        owners = np.repeat(np.arange(len(lines)), [len(line.points) for line in lines])
+        starts = np.flatnonzero((owners[1:] == owners[:-1]) & np.isfinite(np.diff(places[:, 0])))
+        segments, bins, reaches = _crossings(places[starts], places[starts + 1])
+        self.nearest = np.minimum(_nearest(places), _least(bins, reaches))
+        degrees = np.degrees(np.arcsin((rays @ pose.rotation[2]).clip(-1, 1)))
+        crossing = np.minimum(degrees[starts], degrees[starts + 1])[segments]
+        lowest = np.minimum(_least(_in_bins(places), degrees), _least(bins, crossing))
+        self.elevation: Array = np.where(np.isfinite(lowest), lowest, np.nan)
+
+    def cloud(self, range_max: float, settings: Settings) -> Array:
+        places, confidences = self._places, self._confidences
+        angle_errors = _angle_error(_pixel_error(confidences), self._camera, settings)
+        depth = np.full(len(places), -settings.base_height)
+        columns = [places, depth, confidences, _uncertainty(places, self._pose, angle_errors)]
+        return np.asarray(np.column_stack(columns)[np.hypot(*places.T) <= range_max], np.float32)
 
 
 def _in_bins(places: Array) -> Array:
@@ -93,15 +128,22 @@ def _in_bins(places: Array) -> Array:
     return np.asarray((np.arctan2(places[:, 1], places[:, 0]) + math.pi) / BIN_WIDTH)
 
 
-def _mark_points(nearest: Array, places: Array) -> None:
-    places = places[np.isfinite(places[:, 0])]
-    np.minimum.at(nearest, np.rint(_in_bins(places)).astype(int) % BINS, np.hypot(*places.T))
+def _least(bins: Array, values: Array) -> Array:
+    """The least value in each bin, or infinity."""
+    least, known = np.full(BINS, np.inf), np.isfinite(values)
+    np.minimum.at(least, np.rint(bins[known]).astype(int) % BINS, values[known])
+    return least
 
 
-def _mark_crossings(nearest: Array, starts: Array, ends: Array) -> None:
-    """Where segments cross the edges of bins, so that a bin with no point in it is no gap."""
-    known = np.isfinite(starts[:, 0] + ends[:, 0])
-    starts, ends = starts[known], ends[known]
+def _nearest(places: Array) -> Array:
+    return _least(_in_bins(places), np.hypot(*places.T))
+
+
+def _crossings(starts: Array, ends: Array) -> tuple[Array, Array, Array]:
+    """Where segments cross the edges of bins, so that a bin with no point in it is no gap.
+
+    Gives the segment, the bin and the range, for the bins on both sides of each edge.
+    """
     first = _in_bins(starts)
     last = first + (_in_bins(ends) - first + BINS / 2) % BINS - BINS / 2
     low, high = (np.rint(pick(first, last)).astype(int) for pick in (np.minimum, np.maximum))
@@ -111,8 +153,7 @@ def _mark_crossings(nearest: Array, starts: Array, ends: Array) -> None:
     edge = (below + 0.5) * BIN_WIDTH - math.pi
     (x, y), (dx, dy) = starts[segment].T, (ends - starts)[segment].T
     reach = np.abs(x * dy - y * dx) / (np.abs(np.cos(edge) * dy - np.sin(edge) * dx) + 1e-12)
-    for side in (0, 1):
-        np.minimum.at(nearest, (below + side) % BINS, reach)
+    return np.tile(segment, 2), np.concatenate([below, below + 1]), np.tile(reach, 2)
 
 
 def _uncertainty(places: Array, pose: Pose, angle_errors: Array) -> Array:
@@ -120,43 +161,6 @@ def _uncertainty(places: Array, pose: Pose, angle_errors: Array) -> Array:
     height, reach = pose.position[2], np.hypot(*(places - pose.position[:2]).T)
     raised = np.arctan2(height, reach) - angle_errors
     return np.where(raised > 0, height / np.tan(np.maximum(raised, 1e-9)) - reach, np.inf)
-
-
-def _probe(
-    waterline: Waterline, camera: Camera, pose: Pose, range_max: float
-) -> tuple[Array, Array]:
-    """Look along each bearing in the map of water.
-
-    Gives the range at which it comes into view if that is already on land, and whether it shows
-    nothing but water from within half of `range_max` out to all of it.
-    """
-    aground, unbroken = np.full(BINS, np.inf), np.zeros(BINS, bool)
-    if waterline.water is None or waterline.watched is None:
-        return aground, unbroken
-
-    def in_frame(places: Array) -> tuple[Array, Array]:
-        pixels = camera.pixels(pose.rays_to(places))
-        inside = ((pixels >= -0.5) & (pixels <= np.array(camera.size) - 0.5)).all(axis=1)
-        return np.where(inside[:, None], pixels, 0), inside
-
-    # Even steps of the angle below the horizon are about even steps in the frame.
-    height = pose.position[2]
-    reaches = height / np.tan(np.linspace(math.pi / 3, math.atan2(height, range_max), PROBES))
-    directions = np.column_stack([np.cos(BEARINGS), np.sin(BEARINGS)])
-    outline = (reaches[[PROBES // 2, -1], None, None] * directions).reshape(-1, 2)
-    bins = np.flatnonzero(in_frame(outline)[1].reshape(2, BINS).any(axis=0))
-    pixels, inside = in_frame((directions[bins, None] * reaches[:, None]).reshape(-1, 2))
-    water, watched = (
-        sample(values, rescale_points(pixels, camera.size, size_of(values))).reshape(-1, PROBES)
-        for values in (waterline.water, waterline.watched)
-    )
-    seen = inside.reshape(-1, PROBES) & watched
-    entry = seen.argmax(axis=1)
-    on_land = seen.any(axis=1) & (water[np.arange(len(bins)), entry] <= 0)
-    aground[bins[on_land]] = np.minimum(reaches[entry[on_land]], range_max)
-    clear_from_entry = (seen & (water > 0)).sum(axis=1) == PROBES - entry
-    unbroken[bins] = clear_from_entry & (reaches[entry] <= range_max / 2)
-    return aground, unbroken
 
 
 def clockwise_sectors(scan: Array, count: int) -> Array:

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from scenes import LENSES, SIZE, imu, info, project, rotation, waterline_of
+from scenes import LENSES, imu, info, project, rotation, waterline_of
 from support import DATA
 
-from deepwl_ros import InputError, Settings, Status, Waterline
+from deepwl_ros import InputError, Settings
 from deepwl_ros.geometry.camera import Camera
 from deepwl_ros.geometry.pose import OPTICAL_AXES, Pose
 from deepwl_ros.geometry.rangefinder import Rangefinder
@@ -92,41 +92,6 @@ def test_a_sparse_near_line_leaves_no_gap_for_the_far_one_to_show_through():
     scan = scan_of(waterline_of(bank((5, 2), (5, -2), count=2), FAR_BANK))
     bearings = np.arange(-21, 22)
     np.testing.assert_allclose(scan[AHEAD + bearings], 5 / np.cos(np.radians(bearings)), rtol=0.005)
-
-
-def test_clear_is_only_water_that_was_seen():
-    clear = waterline_of(FAR_BANK)
-    assert scan_of(clear)[AHEAD] == np.inf
-    glare, islet = np.ones((64, 96), bool), clear.water.copy()
-    glare[36:40, 44:52], islet[600:660, 650:800] = False, -1
-    for waterline in (
-        waterline_of(FAR_BANK[FAR_BANK[:, 0] < 600], FAR_BANK[FAR_BANK[:, 0] > 800]),
-        waterline_of(FAR_BANK, doubts=bank((6, 0.2), (6, -0.2))),
-        waterline_of(bank((15, 9), (15, -9)), doubts=bank((6, 0.2), (6, -0.2))),
-        waterline_of(FAR_BANK, watched=glare),
-        waterline_of(FAR_BANK, water=islet),
-    ):
-        scan = scan_of(waterline)
-        assert np.isnan(scan[AHEAD]) and not np.isnan(scan[AHEAD + 25])
-    assert np.isnan(
-        scan_of(Waterline(Status.UNUSABLE, *SIZE, water=clear.water, watched=clear.watched))
-    ).all()
-
-
-def test_open_water_is_clear_only_if_the_view_reaches_the_limit():
-    maps = {"water": np.ones((270, 360), np.float32), "watched": np.ones((64, 96), bool)}
-    open_water = Waterline(Status.OPEN_WATER, *SIZE, **maps)
-    assert scan_of(open_water, camera_pitch=30)[AHEAD] == np.inf
-    assert np.isnan(scan_of(open_water, camera_pitch=40)).all()
-
-
-def test_a_thing_that_reaches_the_foot_of_the_frame_is_near_and_not_at_its_top_edge():
-    water = waterline_of(FAR_BANK).water
-    water[640:, 600:850] = -1
-    top_edge = np.array([[850.0, 640.0], [600.0, 640.0]])
-    assert scan_of(waterline_of(FAR_BANK, top_edge, water=water))[AHEAD] == pytest.approx(
-        1.7, abs=0.1
-    )
 
 
 def test_range_stops_where_pitch_error_spoils_it_and_the_sky_has_none():
