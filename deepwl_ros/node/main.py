@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.process import limit_libraries
 
 
 def main() -> None:
@@ -44,6 +45,7 @@ def guard_main() -> None:
 @contextmanager
 def _program(name: str) -> Iterator[threading.Event]:
     """Yields the event that a signal sets, and turns an error into a line and an exit status."""
+    limit_libraries()
     # rclpy's own handler would end the context under a publish that is still running.
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
