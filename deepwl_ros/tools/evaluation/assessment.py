@@ -12,6 +12,7 @@ from deepwl_ros.core.imaging import Array
 from deepwl_ros.core.result import Status, Waterline
 from deepwl_ros.io.readers.frame import Frame
 from deepwl_ros.tools.evaluation.metrics import NOT_DETECTED, Scores, Truth, mean_scores
+from deepwl_ros.tools.evaluation.near_banks import SHARES, count_bearings
 from deepwl_ros.tools.evaluation.safety import OBJECT_SIZES, judge_safety
 from deepwl_ros.tools.evaluation.steadiness import SteadinessMeter
 
@@ -66,6 +67,7 @@ class Assessment:
         self.scores.append(
             truth.score((line.points for line in waterline.polylines), self._tolerance)
         )
+        self._counts.update(count_bearings(truth.water, waterline))
         safety = judge_safety(truth.with_specks, waterline, self._tolerance)
         self._note(
             overclaim=safety.overclaim, unknown=safety.unknown, false_alarm=safety.false_alarm
@@ -113,6 +115,7 @@ class Assessment:
             "latency_p99_ms": float(slow),
             **{name: known_mean(self._series[name]) for name in averaged},
             **(scores if self.scores else dict.fromkeys(scores, math.nan)),
+            **{name: share(name, whole) for name, whole in SHARES.items()},
             "sure_share": share("sure", "points"),
             "sure_right": share("sure_right", "sure"),
             **{f"objects_{size}": counts[f"objects_{size}"] for size in OBJECT_SIZES},

@@ -28,6 +28,14 @@ RUN_COLUMNS = {
     "latency_ms": "median ms",
     "latency_p99_ms": "99% ms",
 }
+SCAN_COLUMNS = {
+    "near_seen": "near bank seen",
+    "near_unknown": "unknown",
+    "near_wrong": "wrong",
+    "crashes": "crashes",
+    "phantom": "phantom",
+    "open": "open",
+}
 SAFETY_COLUMNS = {
     "overclaim": "water claimed past the edge",
     "unknown": "unknown",
@@ -73,6 +81,7 @@ def tables(trial: EvaluationResult) -> list[Table]:
     sure = {"sure_share": "share of points", "sure_right": "share of them right"}
     return [
         listing(f"Tolerance {trial.tolerance:g} px", SCORE_COLUMNS),
+        listing("What the scan tells a boat", SCAN_COLUMNS),
         stability_table({name: assessment.scores for name, assessment in judged}),
         listing("Shares of the image's columns", SAFETY_COLUMNS),
         Table(
