@@ -1,7 +1,7 @@
 """Exported networks as torch networks again, so that the shipped files can be trained further.
 
 Export folds each norm into its convolution. The norms therefore come back as fixed scales, and a
-network that was read back must stay in eval mode.
+network that was read back must stay in eval mode, or have them folded again.
 """
 
 from pathlib import Path
@@ -22,9 +22,8 @@ from deepwl_ros.training.export import (
     probe_peepholes,
 )
 from deepwl_ros.training.networks.compact import CompactRefiner
+from deepwl_ros.training.networks.folding import layers_as_run
 from deepwl_ros.training.networks.scout import Scout
-
-Layer = nn.Conv2d | nn.Linear
 
 
 def read_scout(model: ScoutModel) -> Scout:
@@ -49,8 +48,10 @@ def _fill(network: nn.Module, path: Path, inputs: dict[str, Array]) -> None:
             stored[node.output[0]] = stored[node.input[0]]
     refusal = InputError(f"{path} is not a guided model as `deepwl export` writes it")
     nodes = (node for node in graph.node if node.op_type in ("Conv", "Gemm"))
+    # The file holds the layers in the order of running.
+    layers = layers_as_run(network, *map(torch.from_numpy, inputs.values()))
     try:
-        for (layer, norm), node in zip(_as_run(network.eval(), inputs), nodes, strict=True):
+        for (layer, norm), node in zip(layers, nodes, strict=True):
             weight, *bias = (stored[name] for name in node.input[1:])
             if norm:
                 # Filters of equal length learn at one pace, whatever scale was folded into them.
@@ -65,23 +66,3 @@ def _fill(network: nn.Module, path: Path, inputs: dict[str, Array]) -> None:
         raise refusal from error
     if not difference(path.read_bytes(), network, inputs) <= LARGEST_DIFFERENCE:
         raise refusal
-
-
-def _as_run(
-    network: nn.Module, inputs: dict[str, Array]
-) -> list[tuple[Layer, nn.BatchNorm2d | None]]:
-    """Each layer with its norm, in the order of running, which is the order in the file."""
-    layers: list[nn.Module] = []
-    hooks = [
-        layer.register_forward_pre_hook(lambda ran, _: layers.append(ran))
-        for layer in network.modules()
-        if isinstance(layer, Layer | nn.BatchNorm2d)
-    ]
-    network(*map(torch.from_numpy, inputs.values()))
-    for hook in hooks:
-        hook.remove()
-    return [
-        (layer, after if isinstance(after, nn.BatchNorm2d) else None)
-        for layer, after in zip(layers, [*layers[1:], None], strict=True)
-        if isinstance(layer, Layer)
-    ]
