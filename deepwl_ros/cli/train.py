@@ -13,6 +13,7 @@ from deepwl_ros.cli.options import (
 )
 
 RGB_ONLY_OPTIONS = ("network", "observing_field", "recognizing_field", "samples", "check")
+GUIDED_OPTIONS = ("scout", "unlabelled", "start", "land", "boxes", "shares", "bfloat16")
 
 
 @click.command()
@@ -32,6 +33,26 @@ RGB_ONLY_OPTIONS = ("network", "observing_field", "recognizing_field", "samples"
     multiple=True,
     help="A bag, video or folder with no masks, for the teacher to label. May be repeated.",
 )
+@click.option(
+    "--start",
+    type=EXISTING,
+    help="A folder with scout.onnx and wldetectnet_guided.onnx, to train further.",
+)
+@click.option("--land", type=EXISTING, help="Pictures with no water, to make drawn walls from.")
+@click.option(
+    "--boxes",
+    type=EXISTING,
+    help="Pictures with a boxes.csv of buoys and no masks, for the teacher to label.",
+)
+@click.option(
+    "--share",
+    "shares",
+    type=(str, click.FloatRange(0, 1, min_open=True)),
+    multiple=True,
+    metavar="SITE SHARE",
+    help="The share of training views that come from one site. May be repeated.",
+)
+@click.option("--bfloat16", is_flag=True, help="Faster on a CPU or GPU that has this number type.")
 @network_option
 @field_options
 @click.option("--check", type=EXISTING, help="Other sites, to measure patch accuracy on.")
@@ -43,25 +64,39 @@ def train(
     scout: Path | None,
     check: Path | None,
     unlabelled: tuple[Path, ...],
+    start: Path | None,
+    land: Path | None,
+    boxes: Path | None,
+    shares: tuple[tuple[str, float], ...],
     **options: Any,
 ) -> None:
     """Train on DATA: a folder with images/ and masks/, or a folder of such sites."""
-    source = click.get_current_context().get_parameter_source
-    for name in RGB_ONLY_OPTIONS if recipe == "guided" else ["scout", "unlabelled"]:
-        if source(name) is ParameterSource.COMMANDLINE:
-            raise click.UsageError(f"--{name.replace('_', '-')} is not for --recipe {recipe}.")
+    context = click.get_current_context()
+    unfit = RGB_ONLY_OPTIONS if recipe == "guided" else GUIDED_OPTIONS
+    for option in (each for each in context.command.params if each.name in unfit):
+        if context.get_parameter_source(str(option.name)) is ParameterSource.COMMANDLINE:
+            raise click.UsageError(f"{option.opts[0]} is not for --recipe {recipe}.")
     if scout and unlabelled:
         raise click.UsageError("--unlabelled teaches a new scout, so it is not for --scout.")
 
+    from deepwl_ros.detection.detector import Detector
     from deepwl_ros.io.labels.sites import find_sites
+    from deepwl_ros.io.readers.images import pictures_in
     from deepwl_ros.training.data.patches import PatchCutter
     from deepwl_ros.training.job import Job
     from deepwl_ros.training.recipes.classifier import patch_accuracy
+    from deepwl_ros.training.recipes.labelling import with_teacher_labels
     from deepwl_ros.training.recipes.named import train_guided, train_rgb_classifier
 
-    job = Job(find_sites(data, labels, water), **options)
+    sites, land_pictures = find_sites(data, labels, water), pictures_in(land) if land else ()
+    job = Job(sites, shares=dict(shares), land=land_pictures, **options)
     if recipe == "guided":
-        train_guided(job, scout, unlabelled)
+        first = None
+        if start:
+            first = Detector(
+                scout_model=start / "scout.onnx", detect_model=start / "wldetectnet_guided.onnx"
+            )
+        train_guided(with_teacher_labels(job, boxes, unlabelled), scout, first)
     else:
         held_out = PatchCutter(find_sites(check, water=water), **job.fields) if check else None
         network = train_rgb_classifier(job, recipe)

@@ -23,7 +23,6 @@ from deepwl_ros.training.metadata import described
 from deepwl_ros.training.networks.compact import CompactRefiner
 from deepwl_ros.training.networks.scout import INPUT_SIZE, Scout
 from deepwl_ros.training.recipes.classifier import NETWORKS
-from deepwl_ros.training.recipes.distil import Student
 
 # Old enough for the ONNX Runtime builds of ROS 2 Humble machines and Jetsons.
 OPSET, IR_VERSION = 17, 8
@@ -90,11 +89,13 @@ def probe_peepholes(evidence: bool) -> dict[str, Array]:
 
 def _restore(checkpoint: Path, saved: dict[str, Any]) -> nn.Module:
     """The part of a checkpoint that a search runs."""
-    recipe = saved["recipe"]
+    recipe, weights = saved["recipe"], saved["network"]
+    if recipe["network"] == "student":  # a scout, stored beside layers that only taught it
+        recipe = recipe | {"network": "scout"}
+        weights = {name[6:]: value for name, value in weights.items() if name[:6] == "scout."}
     makers: dict[str, Callable[[], nn.Module]] = {
         **NETWORKS,
         "scout": lambda: Scout(recipe.get("width", 1.0)),
-        "student": lambda: Student(Scout(recipe["width"])),
         "refiner": lambda: CompactRefiner(recipe.get("fine", False)),
     }
     if recipe["network"] not in makers:
@@ -103,8 +104,8 @@ def _restore(checkpoint: Path, saved: dict[str, Any]) -> nn.Module:
             "name a scout or a WLdetectNet"
         )
     network = makers[recipe["network"]]()
-    network.load_state_dict(saved["network"])
-    return network.scout if isinstance(network, Student) else network
+    network.load_state_dict(weights)
+    return network
 
 
 def export(

@@ -1,7 +1,7 @@
 """What a user asks of training, and the runs that follow from it."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -27,6 +27,9 @@ class Job:
     samples: float = 1.0  # share of the paper's patch counts
     seed: int = 0
     device: str = "auto"
+    bfloat16: bool = False
+    shares: Mapping[str, float] = field(default_factory=dict)  # of the draws, by a site's name
+    land: Sequence[Path] = ()  # pictures with no water in them
 
     def __post_init__(self) -> None:
         if not self.observing_field / 8 <= self.recognizing_field < self.observing_field:
@@ -54,6 +57,8 @@ class Job:
 
     def run(self, name: str, steps: int, **recipe: Any) -> Run:
         sites = ", ".join(f"{site.name} ({len(site)})" for site in self.sites)
+        mixture = {"shares": dict(self.shares), "land": len(self.land)}
+        recipe |= {name: value for name, value in mixture.items() if value}
         return Run(self.output / f"{name}.pt", {**recipe, "sites": sites}, steps, self.seed)
 
     def build(self, make: Callable[[], Network]) -> Network:
@@ -61,6 +66,13 @@ class Job:
         network = make()
         network.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         return network
+
+    @property
+    def float_type(self) -> torch.dtype:
+        return torch.bfloat16 if self.bfloat16 else torch.float32
+
+    def autocast(self) -> torch.autocast:
+        return torch.autocast(self.device, torch.bfloat16, enabled=self.bfloat16)
 
     def tensor(self, values: Array) -> Tensor:
         return torch.from_numpy(values).to(self.device)

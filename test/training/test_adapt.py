@@ -12,6 +12,7 @@ from deepwl_ros.detection.peepholes import cut
 from deepwl_ros.training.checkpoint import save_checkpoint
 from deepwl_ros.training.export import export
 from deepwl_ros.training.networks.compact import CompactRefiner
+from deepwl_ros.training.networks.folding import fold_norms
 from deepwl_ros.training.networks.pruning import prune
 from deepwl_ros.training.networks.scout import INPUT_SIZE, Scout
 from deepwl_ros.training.readback import read_refiner, read_scout
@@ -75,6 +76,31 @@ def test_checkpoints_with_the_first_releases_recipes_still_export_and_run(tmp_pa
     assert (len(shapes), sum(each.numel() for each in shapes)) == (53, 109_618), "as stored"
     assert Detector(detect_model=refiner).detect(camera_frames()[-1]).peepholes.size
     assert read_scout(ScoutModel(Settings(scout_model=wide)))
+
+
+def test_a_scout_stored_with_its_distillation_layers_still_exports(tmp_path):
+    student = torch.nn.ModuleDict({"scout": read_scout(SHIPPED), "guess": torch.nn.Linear(1, 1)})
+    shape = {"width": 0.4, "input_size": SHIPPED.input_size}
+    again = ScoutModel(
+        Settings(scout_model=exported(tmp_path, student, network="student", **shape))
+    )
+    image = camera_frames()[0]
+    np.testing.assert_allclose(again.water_logits(image), SHIPPED.water_logits(image), atol=2e-3)
+
+
+def test_folding_the_norms_changes_neither_the_logits_nor_their_gradients():
+    images = torch.from_numpy(cv2.resize(camera_frames()[0], (160, 128))[None])
+    plain, folded = read_scout(SHIPPED), read_scout(SHIPPED)
+    fold_norms(folded, images)
+    logits = [plain(images), folded.train()(images)]
+    torch.testing.assert_close(*logits, atol=1e-3, rtol=1e-3)
+    for each in logits:
+        each.square().mean().backward()
+    pairs = zip(plain.parameters(), folded.parameters(), strict=True)
+    learning = [(ours.grad, theirs.grad) for theirs, ours in pairs if ours.requires_grad]
+    assert len(learning) > 100
+    for ours, theirs in learning:
+        assert (ours - theirs).norm() <= 0.02 * theirs.norm() + 1e-5
 
 
 def test_pruning_narrows_the_scout_and_keeps_what_it_says():

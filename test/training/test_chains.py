@@ -8,8 +8,11 @@ import torch
 from support import deepwl, points_of, river, write_site
 
 from deepwl_ros import Detector, Settings
-from deepwl_ros.detection.model import ScoutModel, WLdetectNetModel
+from deepwl_ros.detection.model import SHIPPED_MODELS, ScoutModel, WLdetectNetModel
+from deepwl_ros.io.labels.sites import find_sites
 from deepwl_ros.tools.evaluation.metrics import Truth
+from deepwl_ros.training.job import Job
+from deepwl_ros.training.recipes.teacher import Teacher
 
 
 def test_train_generate_train_export_detect_learns_the_line(site, tmp_path):
@@ -46,9 +49,7 @@ def test_train_generate_train_export_detect_learns_the_line(site, tmp_path):
 
 
 def test_the_guided_recipe_makes_a_pair_that_finds_the_line(site, tmp_path):
-    unlabelled = write_site(tmp_path / "unlabelled", [30, 31]) / "images"
-    deepwl("train", site, "--output", tmp_path, "--length", 0.003, "--unlabelled", unlabelled)
-    assert torch.load(tmp_path / "scout.pt")["recipe"]["unlabelled"] == 2
+    deepwl("train", site, "--output", tmp_path, "--length", 0.003)
     deepwl("export", tmp_path, "--output", tmp_path / "models", "--threshold", 0.05)
     settings = Settings(
         scout_model=tmp_path / "models" / "scout.onnx",
@@ -62,3 +63,30 @@ def test_the_guided_recipe_makes_a_pair_that_finds_the_line(site, tmp_path):
     assert (
         Truth(water).score(points_of(Detector(settings).detect(image)), tolerance=40).recall > 0.6
     )
+
+
+def test_the_shipped_pair_learns_further_from_what_the_teacher_labels(site, tmp_path):
+    unlabelled = write_site(tmp_path / "unlabelled", [30, 31]) / "images"
+    boxed, run = write_site(tmp_path / "boxed", [32]), tmp_path / "run"
+    (boxed / "boxes.csv").write_text("stem,class,x0,y0,x1,y1\n32,buoy,100,200,130,230\n")
+    land = tmp_path / "land"
+    land.mkdir()
+    cv2.imwrite(str(land / "bank.png"), river()[0][:150])
+    sources = ["--unlabelled", unlabelled, "--boxes", boxed, "--land", land]
+    deepwl("train", site, "-o", run, "--length", 0.0003, "--start", SHIPPED_MODELS, *sources)
+
+    recipe = torch.load(run / "scout.pt")["recipe"]
+    assert recipe["shares"] == {"model_labelled_boxes": 0.12, "model_labelled_recordings": 0.04}
+    assert "model_labelled_recordings (2)" in recipe["sites"] and recipe["land"] == 1
+    assert not cv2.imread(str(run / "model_labelled_boxes/masks/00000.png"))[205:225, 105:125].any()
+    deepwl("export", run)
+    tuned = Detector(scout_model=run / "scout.onnx", detect_model=run / "wldetectnet_guided.onnx")
+    image, water = river(seed=20)
+    assert Truth(water).score(points_of(tuned.detect(image)), tolerance=40).recall > 0.8
+    assert (tuned.scout.water_logits(image) != Detector().scout.water_logits(image)).any()
+
+
+def test_the_teacher_learns_where_the_water_is(site, tmp_path):
+    image, water = river(seed=20)
+    teacher = Teacher(Job(find_sites(site), tmp_path, length=0.015))
+    assert (teacher.water(image) == water).mean() > 0.9

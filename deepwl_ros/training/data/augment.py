@@ -10,7 +10,8 @@ from deepwl_ros.core.imaging import Array, size_of
 from deepwl_ros.tools.scenes.conditions import POOR_SIGHT, add_shadow
 
 LEVELS = np.linspace(0, 1, 256)
-ONE_SIDED_SHARE = 0.06  # views of only land or only water, or the scout would never see one
+ONE_SIDED_SHARE = 0.08  # views of only land or only water, or the scout would never see one
+CLOSE_UP_SHARE = 0.18  # views of a small stretch of the line, at any height in the view
 
 
 @dataclass(frozen=True)
@@ -43,8 +44,11 @@ class Crop:
 def random_crop(mask: Array, rng: np.random.Generator) -> Crop:
     """A zoomed, rolled and maybe mirrored window of the frame."""
     corner, extent = np.zeros(2), np.array(size_of(mask), float)
-    if rng.random() < ONE_SIDED_SHARE:
+    kind = rng.random()
+    if kind < ONE_SIDED_SHARE:
         corner, extent = _one_side(mask, rng) or (corner, extent)
+    elif kind < ONE_SIDED_SHARE + CLOSE_UP_SHARE:
+        corner, extent = _close_up(mask, rng) or (corner, extent)
     zoom = min(1.0, rng.uniform(0.5, 1.12))
     window = extent * np.minimum(1.0, zoom * np.exp(rng.uniform(-0.15, 0.15, 2)))
     centre = corner + (extent - 1) / 2 + (extent - window) * rng.uniform(-0.5, 0.5, 2)
@@ -55,7 +59,7 @@ def random_crop(mask: Array, rng: np.random.Generator) -> Crop:
 def _one_side(mask: Array, rng: np.random.Generator) -> tuple[Array, Array] | None:
     """Corner and size of the rows above all water, or below all land, if there are enough."""
     height, width = mask.shape
-    if rng.random() < 0.6:
+    if rng.random() < 0.35:
         top, count = 0, int(np.argmax(mask.max(axis=1) > 0))
     else:
         count = int(np.argmax(mask.min(axis=1)[::-1] < 255))
@@ -64,6 +68,17 @@ def _one_side(mask: Array, rng: np.random.Generator) -> tuple[Array, Array] | No
         return None
     span = min(width, round(1.3 * width * count / height))
     return np.array([rng.integers(width - span + 1), top]), np.array([span, count], float)
+
+
+def _close_up(mask: Array, rng: np.random.Generator) -> tuple[Array, Array] | None:
+    """Corner and size of a window about some point of the line, if there is one."""
+    points = np.argwhere(np.diff(mask[:, ::8] > 127, axis=0))
+    if not len(points):
+        return None
+    whole = np.array(size_of(mask))
+    extent = whole * rng.uniform(0.4, 0.7)
+    corner = rng.choice(points)[::-1] * (8, 1) - extent * rng.uniform(0, 1, 2)
+    return corner.clip(0, whole - extent), extent
 
 
 def random_light(image: Array, rng: np.random.Generator) -> Array:
@@ -88,6 +103,14 @@ def random_light(image: Array, rng: np.random.Generator) -> Array:
     if rng.random() < 0.15:
         image = cv2.GaussianBlur(image, (5, 5), rng.uniform(0.4, 1.2))
     return image
+
+
+def add_sensor_faults(image: Array, rng: np.random.Generator) -> Array:
+    """Noise, and the blocks of a JPEG."""
+    noise = rng.standard_normal(image.shape[:2], np.float32) * np.float32(rng.uniform(0, 5))
+    noisy = cv2.add(image, cv2.merge([noise] * 3), dtype=cv2.CV_8U)
+    _, data = cv2.imencode(".jpg", noisy, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(40, 100))])
+    return np.asarray(cv2.imdecode(data, cv2.IMREAD_COLOR))
 
 
 def random_weather(image: Array, mask: Array, share: float, rng: np.random.Generator) -> Array:

@@ -1,20 +1,20 @@
 """Training frames, decoded and shrunk once."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array, resize, shrink, size_of
+from deepwl_ros.core.pictures import read_image
 from deepwl_ros.io.labels.sites import Site
-from deepwl_ros.io.readers.reader import read_frames
+from deepwl_ros.training.job import Job
 
-FRAME_SCALE = 0.4  # of the frames that whole-frame networks learn from
-MOST_UNLABELLED = 128  # frames of one recording
-# A frame's weight is its site's size to this power, so one large site cannot outweigh the rest.
-SITE_SIZE_POWER = -0.75
+FRAME_SCALE = 0.5  # of the frames that whole-frame networks learn from
+LAND_SCALE = 0.3
+# A site's weight is its size to this power, so one large site cannot outweigh the rest.
+SITE_SIZE_POWER = 0.25
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class TrainingFrames:
     images: list[Array]
     masks: list[Array]  # 255 is water; values between are a pixel's share of it
     cumulative_weights: Array
+    land: Sequence[Array] = ()  # pictures with no water in them
 
     def choose(self, count: int, rng: np.random.Generator) -> Array:
         return self.cumulative_weights.searchsorted(rng.random(count), side="right")
@@ -30,22 +31,16 @@ class TrainingFrames:
         (index,) = self.choose(1, rng)
         return self.images[index], self.masks[index]
 
-    def joined_by(
-        self, images: Sequence[Array], masks: Sequence[Array], share: float
-    ) -> "TrainingFrames":
-        """These frames and others, which get `share` of the draws."""
-        others = np.linspace(1 - share, 1, len(images) + 1)[1:]
-        weights = np.concatenate([self.cumulative_weights * (1 - share), others])
-        return TrainingFrames([*self.images, *images], [*self.masks, *masks], weights)
 
-
-def load_frames(sites: Sequence[Site], scale: float) -> TrainingFrames:
+def load_frames(
+    sites: Sequence[Site], scale: float, shares: Mapping[str, float] | None = None
+) -> TrainingFrames:
     images, masks, weights = [], [], []
-    for site in sites:
+    for site, share in zip(sites, site_shares(sites, shares or {}), strict=True):
         for frame in site:
             images.append(shrink(frame.image, scale))
             masks.append(resize(frame.water.astype(np.uint8) * 255, size_of(images[-1])))
-            weights.append(len(site) ** SITE_SIZE_POWER)
+            weights.append(share / len(site))
     if not any(mask.min() < 128 <= mask.max() for mask in masks):
         raise InputError(
             "no mask holds both water (white) and land (black), so there is no "
@@ -55,14 +50,20 @@ def load_frames(sites: Sequence[Site], scale: float) -> TrainingFrames:
     return TrainingFrames(images, masks, cumulative / cumulative[-1])
 
 
-def load_unlabelled(recording: Path) -> list[Array]:
-    """Frames spread evenly through a recording of any length."""
-    kept: list[Array] = []
-    every = 1
-    images = (frame.image for frame in read_frames(recording) if frame.image is not None)
-    for index, image in enumerate(images):
-        if index % every == 0:
-            kept.append(shrink(image, FRAME_SCALE))
-        if len(kept) > MOST_UNLABELLED:
-            kept, every = kept[::2], 2 * every
-    return kept
+def site_shares(sites: Sequence[Site], stated: Mapping[str, float]) -> Array:
+    """Each site's share of the draws. Those that are not `stated` divide the rest by size."""
+    names = [site.name for site in sites]
+    for name in stated.keys() - names:
+        raise InputError(f"a share is given for {name}, but the sites are {', '.join(names)}")
+    shares = np.array([stated.get(name, 0.0) for name in names])
+    sizes = np.array([(site.name not in stated) * len(site) ** SITE_SIZE_POWER for site in sites])
+    if sizes.any() and shares.sum() >= 1:
+        raise InputError(f"the shares add up to {shares.sum():g}; leave some for the other sites")
+    return np.asarray(shares + (1 - shares.sum()) * sizes / max(sizes.sum(), 1))
+
+
+def load_mixture(job: Job, scale: float) -> TrainingFrames:
+    """The job's frames, with its pictures of land."""
+    pictures = (read_image(path) for path in job.land)
+    land = [shrink(picture, LAND_SCALE) for picture in pictures]
+    return replace(load_frames(job.sites, scale, job.shares), land=land)

@@ -1,6 +1,5 @@
 """Batches of whole-frame views with their masks, and the loss that goes with them."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -10,15 +9,27 @@ from torch import Tensor
 from torch.nn import functional
 
 from deepwl_ros.core.imaging import Array
-from deepwl_ros.training.data.augment import random_crop, random_light, random_weather
-from deepwl_ros.training.data.features import view_features
+from deepwl_ros.training.data.augment import (
+    add_sensor_faults,
+    random_crop,
+    random_light,
+    random_weather,
+)
+from deepwl_ros.training.data.distractors import (
+    add_border,
+    add_flare,
+    add_glints,
+    cover_lens,
+    tint_water,
+)
 from deepwl_ros.training.data.frames import TrainingFrames
-from deepwl_ros.training.data.synthetic_obstacles import add_floats
+from deepwl_ros.training.data.reflections import calm_water
+from deepwl_ros.training.data.surfaces import land_crop
+from deepwl_ros.training.data.synthetic_obstacles import add_floats, add_obstacles, add_wall
 from deepwl_ros.training.networks.layers import double
 from deepwl_ros.training.networks.scout import INPUT_SIZE
 
 BAND_SHARE = 5 / 8  # of a view's rows
-FEATURE_STRIDE = 16
 NEAR_LINE_WEIGHT = 9.0
 
 
@@ -29,66 +40,103 @@ class AugmentConfig:
     size: tuple[int, int] = INPUT_SIZE
     # Only the rows about the line: 60% more frames in the same time.
     band: bool = False
-    # A strip of another frame stops a network from knowing a bank by its site.
-    strips: float = 0.0
-    floats: float = 0.0
-    weather: float = 0.0
+    # Of banded views. A strip of another frame stops a network from knowing a bank by its site.
+    strips: float = 0.15
+    only_land: float = 0.04
+    calm_water: float = 0.08
+    tinted_water: float = 0.2
+    glints: float = 0.06
+    walls: float = 0.25
+    obstacles: float = 0.2
+    floats: float = 0.25
+    flare: float = 0.03
+    weather: float = 0.1
+    covered_lens: float = 0.025
+    sensor_faults: float = 0.2
+    borders: float = 0.08
+
+
+def random_view(
+    frames: TrainingFrames, index: int, config: AugmentConfig, rng: np.random.Generator
+) -> tuple[Array, Array]:
+    """A view of one frame with things drawn on it, and its mask."""
+
+    def chance(share: float) -> bool:
+        return rng.random() < share
+
+    if frames.land and chance(config.only_land):
+        image = land_crop(frames.land, config.size, rng)
+        return random_light(image, rng), np.zeros(image.shape[:2], np.uint8)
+    crop = random_crop(frames.masks[index], rng)
+    image, mask = (crop.view(each[index], config.size) for each in (frames.images, frames.masks))
+    if chance(config.tinted_water):
+        tint_water(image, mask, rng)
+    if chance(config.calm_water):
+        calm_water(image, mask, rng)
+    if chance(config.glints):
+        add_glints(image, mask, rng)
+    if chance(config.walls):
+        add_wall(image, mask, frames.land, rng)
+    if chance(config.obstacles):
+        add_obstacles(image, mask, frames.land, rng)
+    if chance(config.floats):
+        add_floats(image, mask, rng)
+    if chance(config.flare):
+        add_flare(image, rng)
+    image = random_weather(random_light(image, rng), mask, config.weather, rng)
+    if chance(config.covered_lens):
+        cover_lens(image, mask, rng)
+    if chance(config.sensor_faults):
+        image = add_sensor_faults(image, rng)
+    if chance(config.borders):
+        add_border(image, rng)
+    return image, mask
 
 
 def draw_views(
-    frames: TrainingFrames,
-    count: int,
-    variety: AugmentConfig,
-    rng: np.random.Generator,
-    features: Sequence[Array] = (),
-) -> list[Array]:
-    """Images and masks; with each frame's `features`, those as well, channels last."""
-    views = []
-    for index in frames.choose(count, rng):
-        place = random_crop(frames.masks[index], rng)
-        image, mask = (
-            place.view(each[index], variety.size) for each in (frames.images, frames.masks)
-        )
-        if rng.random() < variety.floats:
-            add_floats(image, mask, rng)
-        view = [random_weather(random_light(image, rng), mask, variety.weather, rng), mask]
-        if features:
-            size = (variety.size[0] // FEATURE_STRIDE, variety.size[1] // FEATURE_STRIDE)
-            view.append(view_features(features[index], place.normalised(frames.masks[index]), size))
-        if variety.band:
-            rows = 32 * int(BAND_SHARE * len(mask) / 32)
-            top = _band_top(mask, rows, rng)
-            view = [part[_span(top, top + rows, len(part) / len(mask))] for part in view]
-        views.append(view)
-    batch = [np.stack(part) for part in zip(*views, strict=True)]
-    for index in np.flatnonzero(rng.random(count) < variety.strips):
-        cut = FEATURE_STRIDE * int(rng.uniform(0.25, 0.75) * variety.size[0] / FEATURE_STRIDE)
-        for part, other in zip(batch, views[index - 1], strict=True):
-            columns = _span(0, cut, other.shape[1] / variety.size[0])
-            part[index, :, columns] = other[:, columns]
-    return batch
+    frames: TrainingFrames, count: int, config: AugmentConfig, rng: np.random.Generator
+) -> tuple[Array, Array]:
+    """A batch of images, and their masks."""
+    views = [random_view(frames, index, config, rng) for index in frames.choose(count, rng)]
+    if config.band:
+        rows = 32 * int(BAND_SHARE * config.size[1] / 32)
+        bands = [_band(mask, rows, rng) for _, mask in views]
+        views = [(view[0][band], view[1][band]) for view, band in zip(views, bands, strict=True)]
+    images, masks = (np.stack(part) for part in zip(*views, strict=True))
+    for index in np.flatnonzero(rng.random(count) < config.strips * config.band):
+        cut = int(rng.uniform(0.25, 0.75) * config.size[0])
+        images[index, :, :cut], masks[index, :, :cut] = (each[:, :cut] for each in views[index - 1])
+    return images, masks
 
 
-def _span(start: int, stop: int, scale: float) -> slice:
-    return slice(round(start * scale), round(stop * scale))
-
-
-def _band_top(mask: Array, rows: int, rng: np.random.Generator) -> int:
+def _band(mask: Array, rows: int, rng: np.random.Generator) -> slice:
     line_rows = np.nonzero(np.diff(mask[:, ::8] > 127, axis=0))[0]
     middle = rng.choice(line_rows) if line_rows.size else rng.integers(len(mask))
-    top = np.clip(middle - rows * rng.uniform(0.15, 0.85), 0, len(mask) - rows)
-    return FEATURE_STRIDE * round(float(top) / FEATURE_STRIDE)
+    top = int(np.clip(middle - rows * rng.uniform(0.15, 0.85), 0, len(mask) - rows))
+    return slice(top, top + rows)
 
 
 def water_loss(logits: Tensor, masks: Array) -> Tensor:
-    """Cross-entropy at half size, weighted towards the pixels near the line."""
+    """Cross-entropy at half size, weighted towards the pixels near a true or a predicted line.
+
+    With weight on true lines alone, a made-up rock would cost far less than a missed one.
+    """
+    logits = double(logits.float())
     halves = [
         cv2.resize(mask, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA) for mask in masks
     ]
-    reach = np.ones((7, 7), np.uint8)
-    near = np.stack([cv2.morphologyEx(half, cv2.MORPH_GRADIENT, reach) > 127 for half in halves])
+    predicted = np.asarray((logits[:, 0] > 0).cpu())
+    near = [
+        _near_line(half > 127) | _near_line(said)
+        for half, said in zip(halves, predicted, strict=True)
+    ]
     water, weight = (
         torch.as_tensor(values[:, None], dtype=torch.float32, device=logits.device)
         for values in (np.stack(halves) / 255, np.where(near, NEAR_LINE_WEIGHT, 1.0))
     )
-    return functional.binary_cross_entropy_with_logits(double(logits), water, weight)
+    return functional.binary_cross_entropy_with_logits(logits, water, weight)
+
+
+def _near_line(water: Array) -> Array:
+    reach = np.ones((7, 7), np.uint8)
+    return cv2.morphologyEx(water.view(np.uint8), cv2.MORPH_GRADIENT, reach) > 0

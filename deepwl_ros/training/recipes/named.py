@@ -1,29 +1,34 @@
 """The named recipes of `deepwl train`."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from torch import nn
 
-from deepwl_ros.training.data.frames import load_unlabelled
+from deepwl_ros.detection.detector import Detector
 from deepwl_ros.training.data.patches import PatchCutter
 from deepwl_ros.training.export import export
 from deepwl_ros.training.job import Job
 from deepwl_ros.training.recipes.classifier import train_classifier, train_paper
-from deepwl_ros.training.recipes.distil import train_scout
-from deepwl_ros.training.recipes.refiner import train_refiner
+from deepwl_ros.training.recipes.refiner import train_refiner, tune_refiner
+from deepwl_ros.training.recipes.scouting import train_scout, tune_scout
 
 
-def train_guided(job: Job, scout: Path | None, unlabelled: Sequence[Path]) -> None:
-    """A scout, unless one is given, and then the WLdetectNet that corrects it."""
-    if scout:
-        train_refiner(job, [scout] * 3)
-        return
-    train_scout(job, [image for path in unlabelled for image in load_unlabelled(path)])
-    wide, narrow = (job.output / f"{name}.onnx" for name in ("scout_wide", "scout"))
-    for model in (wide, narrow):
-        export(model.with_suffix(".pt"), model)
-    train_refiner(job, [wide, wide, narrow])
+def train_guided(job: Job, scout: Path | None, start: Detector | None) -> None:
+    """A scout, unless one is given, and then the WLdetectNet that corrects it.
+
+    Both begin as the models of `start`, if there is one.
+    """
+    if not scout:
+        if start:
+            tune_scout(job, start.scout)
+        else:
+            train_scout(job)
+        scout = job.output / "scout.onnx"
+        export(scout.with_suffix(".pt"), scout)
+    if start:
+        tune_refiner(job, start.model, scout)
+    else:
+        train_refiner(job, scout)
 
 
 def train_rgb_classifier(job: Job, recipe: str) -> nn.Module:

@@ -1,66 +1,61 @@
-"""The teacher: a head on DINOv2's features, which labels frames that have no mask."""
+"""Fits the teacher's head, and labels frames with it."""
 
-from collections.abc import Sequence
+from functools import cache
 
 import cv2
 import numpy as np
 import torch
-from torch import Tensor, nn
-from torch.nn import functional
+from torch import Tensor
+from tqdm import trange
 
 from deepwl_ros.core.imaging import Array, resize, size_of
-from deepwl_ros.training.data.features import CHANNELS
-from deepwl_ros.training.data.frames import TrainingFrames
-from deepwl_ros.training.data.views import FEATURE_STRIDE, AugmentConfig, draw_views, water_loss
+from deepwl_ros.training.data.frames import FRAME_SCALE, load_mixture
+from deepwl_ros.training.data.views import AugmentConfig, draw_views, water_loss
 from deepwl_ros.training.job import Job
 from deepwl_ros.training.loop import adamw, fit, optimizer_step, schedule
-from deepwl_ros.training.networks.layers import Normalise, conv_block, double
-from deepwl_ros.training.networks.scout import INPUT_SIZE
+from deepwl_ros.training.networks.teacher import INPUT_SIZE, Backbone, Head
 
-STEPS, BATCH = 2000, 12
-
-
-class Teacher(nn.Module):
-    """DINOv2 says what things are; the pixels say where their edges lie."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.fine = nn.Sequential(Normalise.imagenet(), conv_block(3, 16, 4, stride=4))
-        self.middle = conv_block(16, 32, stride=2)
-        self.meaning = nn.Sequential(
-            conv_block(CHANNELS, 96, 1), conv_block(96, 64), conv_block(64, 32, relu=False)
-        )
-        self.merge = nn.Sequential(conv_block(32, 32), conv_block(32, 16, 1, relu=False))
-        self.head = nn.Sequential(conv_block(16, 16), nn.Conv2d(16, 1, 1))
-
-    def forward(self, pixels: Tensor, features: Tensor) -> Tensor:
-        fine = self.fine(pixels)
-        size = [side // FEATURE_STRIDE for side in pixels.shape[1:3]]
-        meaning = self.meaning(functional.interpolate(features, size, mode="bilinear"))
-        logits: Tensor = self.head(double(self.merge(double(meaning) + self.middle(fine))) + fine)
-        return logits
+VIEWS, STEPS, BATCH = 2000, 1500, 12
+MASK_SIZE = (448, 384)  # four times the head's logits, as the loss wants
 
 
-def train_teacher(job: Job, frames: TrainingFrames, features: Sequence[Array]) -> Teacher:
-    teacher = job.build(Teacher)
-    run = job.run("teacher", job.scaled(STEPS), network="teacher", batch_size=BATCH)
-    optimiser = adamw((list(teacher.parameters()), 4e-3))
+class Teacher:
+    """Building one fits its head on the job's frames, unless the job's folder holds it already."""
 
-    def step(index: int, rng: np.random.Generator) -> float:
-        images, masks, seen = draw_views(frames, BATCH, AugmentConfig(band=True), rng, features)
-        logits = teacher(job.tensor(images), job.tensor(seen).permute(0, 3, 1, 2))
-        schedule(optimiser, index, run.steps)
-        return optimizer_step(optimiser, water_loss(logits, masks))
+    def __init__(self, job: Job) -> None:
+        self._job, self._backbone, self._head = job, job.build(Backbone), job.build(Head)
+        run = job.run("teacher_head", job.scaled(STEPS), network="teacher", batch_size=BATCH)
+        optimiser = adamw((list(self._head.parameters()), 3e-3))
+        # The backbone is slow, so it looks at each view once.
+        views = cache(self._views)
 
-    fit(run, teacher, [optimiser], step)
-    return teacher
+        def step(index: int, rng: np.random.Generator) -> float:
+            features, masks = views()
+            chosen = rng.integers(len(masks), size=BATCH)
+            with job.autocast():
+                logits = self._head(torch.cat([features[each] for each in chosen]))
+            schedule(optimiser, index, run.steps)
+            return optimizer_step(optimiser, water_loss(logits, masks[chosen]))
 
+        fit(run, self._head, [optimiser], step)
 
-@torch.no_grad()
-def label(job: Job, teacher: Teacher, image: Array, features: Array) -> Array:
-    """A soft mask, in which 255 is certain water."""
-    logits = teacher(
-        job.tensor(resize(image, INPUT_SIZE)[None]), job.tensor(features[None]).float()
-    )
-    water = cv2.resize(np.asarray(logits[0, 0].sigmoid().cpu()), size_of(image))
-    return np.asarray(255 * water + 0.5, np.uint8)
+    @torch.no_grad()
+    def water(self, image: Array) -> Array:
+        """True where `image` shows water."""
+        logits = self._head(self._features(image).float())
+        return cv2.resize(np.asarray(logits[0, 0].cpu()), size_of(image)) > 0
+
+    @torch.no_grad()
+    def _features(self, image: Array) -> Tensor:
+        with self._job.autocast():
+            features: Tensor = self._backbone(self._job.tensor(resize(image, INPUT_SIZE)[None]))
+            return features.contiguous(memory_format=torch.channels_last).to(self._job.float_type)
+
+    def _views(self) -> tuple[list[Tensor], Array]:
+        frames, features, masks = load_mixture(self._job, FRAME_SCALE), [], []
+        for view in trange(self._job.scaled(VIEWS), desc="DINOv2", mininterval=2):
+            rng = np.random.default_rng([self._job.seed, view, 5])
+            (image,), (mask,) = draw_views(frames, 1, AugmentConfig(MASK_SIZE), rng)
+            features.append(self._features(image))
+            masks.append(mask)
+        return features, np.stack(masks)

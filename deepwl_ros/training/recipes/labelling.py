@@ -1,0 +1,78 @@
+"""Turns frames with no masks into model-labelled sites, which are kept in the job's folder."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache, partial
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.imaging import Array, shrink
+from deepwl_ros.core.pictures import read_image
+from deepwl_ros.io.files import new_folder
+from deepwl_ros.io.labels.sites import find_sites
+from deepwl_ros.io.readers.images import pictures_in
+from deepwl_ros.io.readers.reader import read_frames
+from deepwl_ros.training.data.boxes import inside_boxes, read_boxes
+from deepwl_ros.training.data.frames import FRAME_SCALE
+from deepwl_ros.training.job import Job
+from deepwl_ros.training.recipes.teacher import Teacher
+
+BOXED_SHARE, UNLABELLED_SHARE = 0.12, 0.04  # of the draws
+MOST_UNLABELLED = 128  # frames of one recording
+
+Pictures = Iterator[tuple[Array, Array | bool]]  # each with where it is known not to be water
+
+
+def with_teacher_labels(job: Job, boxed: Path | None, unlabelled: Sequence[Path]) -> Job:
+    """The job with a site more for the folder with boxes, and one for the recordings."""
+    sources: dict[str, tuple[Callable[[], Pictures], float]] = {}
+    if boxed:
+        sources["model_labelled_boxes"] = partial(_boxed, boxed), BOXED_SHARE
+    if unlabelled:
+        sources["model_labelled_recordings"] = partial(_sampled, unlabelled), UNLABELLED_SHARE
+    teacher = cache(partial(Teacher, job))
+    for name, (pictures, share) in sources.items():
+        if not (job.output / name).exists():
+            # Read first, so that a bad file is refused before the teacher's long fit.
+            _write_site(job.output / name, list(pictures()), teacher())
+        sites = [*job.sites, *find_sites(job.output / name)]
+        job = replace(job, sites=sites, shares={**job.shares, name: share})
+    return job
+
+
+def _write_site(folder: Path, pictures: list[tuple[Array, Array | bool]], teacher: Teacher) -> None:
+    with new_folder(folder) as draft:
+        for number, (image, solid) in enumerate(pictures):
+            # The teacher misses small things, so it never overrules a box.
+            mask = np.where(solid, 0, 255 * teacher.water(image)).astype(np.uint8)
+            for part, picture in (("images", image), ("masks", mask)):
+                (draft / part).mkdir(exist_ok=True)
+                (draft / part / f"{number:05}.png").write_bytes(
+                    cv2.imencode(".png", picture)[1].data
+                )
+
+
+def _boxed(folder: Path) -> Pictures:
+    boxes, paths = read_boxes(folder), pictures_in(folder)
+    for stem in boxes.keys() - {path.stem for path in paths}:
+        raise InputError(f"{folder}/boxes.csv names {stem}, but there is no such picture")
+    for path in paths:
+        image = read_image(path)
+        yield image, inside_boxes(boxes.get(path.stem, []), image.shape)
+
+
+def _sampled(recordings: Sequence[Path]) -> Pictures:
+    """Frames spread evenly through recordings of any length."""
+    for recording in recordings:
+        kept: list[Array] = []
+        every = 1
+        images = (frame.image for frame in read_frames(recording) if frame.image is not None)
+        for index, image in enumerate(images):
+            if index % every == 0:
+                kept.append(shrink(image, FRAME_SCALE))
+            if len(kept) > MOST_UNLABELLED:
+                kept, every = kept[::2], 2 * every
+        yield from ((image, False) for image in kept)
