@@ -19,7 +19,7 @@ from deepwl_ros.training.readback import read_scout
 WIDTH = 0.4
 # A waterline runs across the frame, so rows place it and columns hardly do.
 TALL_SIZE = (320, 384)
-WIDE_STEPS, PRUNED_STEPS, TUNING_STEPS, BATCH = 16_000, 16_000, 17_000, 8
+WIDE_STEPS, PRUNED_STEPS, TUNING_STEPS, BATCH = 16_000, 16_000, 9000, 8
 PRUNING_BATCHES = 24
 TUNING_PACE = 0.8  # of the learning rates for ImageNet's weights
 BANDED_SHARE = 0.5  # of the steps, which come first and see only the rows about the line

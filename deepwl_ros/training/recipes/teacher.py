@@ -15,7 +15,7 @@ from deepwl_ros.training.job import Job
 from deepwl_ros.training.loop import adamw, fit, optimizer_step, schedule
 from deepwl_ros.training.networks.teacher import INPUT_SIZE, Backbone, Head
 
-VIEWS, STEPS, BATCH = 2000, 1500, 12
+VIEWS, STEPS, BATCH = 1000, 800, 12
 MASK_SIZE = (448, 384)  # four times the head's logits, as the loss wants
 
 
