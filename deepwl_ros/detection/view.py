@@ -12,7 +12,8 @@ LEAST_SPAN = 10.0  # grey levels between a view's dark and bright parts
 LEAST_SHARPNESS = 0.016  # detail over span
 LEAST_COHERENCE = 0.5  # correlation of neighbouring pixels
 BURNT_OUT = 253.0
-COVER_CELLS = (7, 15)  # rows and columns of the thumbnail that must be flat to count as covered
+# Rows and columns of the thumbnail that must be flat. Dark water has smaller flat patches.
+COVER_CELLS = (11, 23)
 NO_WATER_SHARE = 0.01
 OPEN_WATER_LOGIT = 1.0  # the scout must be this sure of nearly all of the view
 
