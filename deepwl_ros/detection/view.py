@@ -13,7 +13,8 @@ LEAST_SHARPNESS = 0.016  # detail over span
 LEAST_COHERENCE = 0.5  # correlation of neighbouring pixels
 BURNT_OUT = 253.0
 # Rows and columns of the thumbnail that must be flat. Dark water has smaller flat patches.
-COVER_CELLS = (11, 23)
+COVER_CELLS = (11, 35)
+COVER_SPAN = 1.5  # grey levels
 NO_WATER_SHARE = 0.01
 OPEN_WATER_LOGIT = 1.0  # the scout must be this sure of nearly all of the view
 
@@ -23,7 +24,6 @@ class ImageQuality:
 
     def __init__(self, image: Array) -> None:
         grey = resize(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), (4 * THUMBNAIL[0], 4 * THUMBNAIL[1]))
-        self._fine = grey
         half = cv2.resize(grey, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
         self._grey = resize(half.astype(np.float32), THUMBNAIL)
         self._detail = np.abs(self._grey - cv2.blur(self._grey, (3, 3)))
@@ -43,10 +43,10 @@ class ImageQuality:
         shown = self._grey < BURNT_OUT
         if unmasked is not None:
             shown &= cv2.resize(unmasked.view(np.uint8), THUMBNAIL) > 0
-        # Even still water and smooth concrete vary by more than a grey level.
-        block = np.ones(np.multiply(COVER_CELLS, 4), np.uint8)
-        flat = cv2.morphologyEx(self._fine, cv2.MORPH_GRADIENT, block)[2::4, 2::4] <= 1
-        covered = cv2.dilate(flat.view(np.uint8), np.ones(np.add(COVER_CELLS, 2), np.uint8)) > 0
+        # With noise averaged away, even still water and smooth concrete vary more than a cover.
+        smooth, block = cv2.blur(self._grey, (3, 3)), np.ones(COVER_CELLS, np.uint8)
+        flat = cv2.morphologyEx(smooth, cv2.MORPH_GRADIENT, block) <= COVER_SPAN
+        covered = cv2.dilate(flat.view(np.uint8), np.ones(np.add(COVER_CELLS, 4), np.uint8)) > 0
         return shown & ~covered, shown & covered
 
     def status_without_line(self, scout_logits: Array, unmasked: Array | None) -> Status:
