@@ -58,6 +58,12 @@ def test_what_is_not_a_frame_is_refused(detector, frame, cause):
         detector.detect(frame)
 
 
+@pytest.mark.parametrize("name", ["camera_height", "sample_interval", "freeze_timeout"])
+def test_a_setting_that_it_would_ignore_is_refused(name):
+    with pytest.raises(InputError, match="Pipeline"):
+        Detector(**{name: 2})
+
+
 @pytest.mark.parametrize("search", ["guided", "exhaustive"])
 def test_a_frame_thinner_than_a_peephole_is_answered(search):
     strip = cv2.resize(river()[0], (8000, 120))
