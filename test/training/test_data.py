@@ -73,7 +73,9 @@ def test_boxes_are_read_as_people_save_them(tmp_path, text):
 
 
 @pytest.mark.parametrize(
-    "text", ["stem;x0;y0;x1;y1\n7;1;2;3;4", "stem,x0,y0,x1,y1\n7,1,2", "stem,x0,y0,x1,y1", ""]
+    "text",
+    ["stem;x0;y0;x1;y1\n7;1;2;3;4", ""]
+    + [f"stem,x0,y0,x1,y1\n{row}" for row in ("", "7,1,2", "7,nan,2,3,4", "7,inf,2,3,4")],
 )
 def test_boxes_that_cannot_be_read_are_named(tmp_path, text):
     (tmp_path / "boxes.csv").write_text(text)

@@ -9,7 +9,7 @@ import numpy as np
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array
 
-Box = tuple[float, float, float, float]  # left, top, right, bottom
+Box = tuple[int, int, int, int]  # left, top, right, bottom
 COLUMNS = ("x0", "y0", "x1", "y1")
 
 
@@ -22,11 +22,12 @@ def read_boxes(folder: Path) -> dict[str, list[Box]]:
             header, *filled = filter(any, rows)
         for row in filled:
             cells = dict(zip(map(str.lower, header), row, strict=False))
-            x0, y0, x1, y1 = (float(cells[name]) for name in COLUMNS)
+            x0, y0, x1, y1 = (round(float(cells[name])) for name in COLUMNS)
             boxes[cells["stem"]].append((min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)))
-    except (OSError, ValueError, KeyError, csv.Error) as error:
+    except (OSError, ValueError, OverflowError, KeyError, csv.Error) as error:
+        cause = f"no {error} in a row" if isinstance(error, KeyError) else error
         raise InputError(
-            f"cannot read {path} ({error}); save it as UTF-8 with commas, "
+            f"cannot read {path} ({cause}); save it as UTF-8 with commas, "
             f"with the columns stem, {', '.join(COLUMNS)}"
         ) from error
     if not boxes:
