@@ -7,31 +7,20 @@ import numpy as np
 
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array
+from deepwl_ros.core.jpeg import has_lost_data
 
-MOST_GREY = 0.05  # share of a mask
+MOST_GREY = 0.05  # fraction of a mask
+UNREADABLE = "it is truncated or damaged, or is not a JPEG, PNG or other picture"
 
 
 def decode_picture(data: Array, flags: int = cv2.IMREAD_COLOR) -> Array:
     try:
-        image = (
-            cv2.imdecode(data, flags) if data.size and not _is_cut_jpeg(data.tobytes()) else None
-        )
+        image = cv2.imdecode(data, flags) if data.size else None
     except cv2.error as error:
         raise InputError("the picture is larger than 8K") from error
-    if image is None:
-        raise InputError("it is not a whole JPEG, PNG or other picture")
+    if image is None or has_lost_data(data, image):
+        raise InputError(UNREADABLE)
     return image
-
-
-def _is_cut_jpeg(data: bytes) -> bool:
-    """OpenCV 4 would fill what is missing with grey, and say nothing."""
-    if not data.startswith(b"\xff\xd8"):
-        return False
-    # Step over the segments before the scan, as one may hold a thumbnail with an end of its own.
-    at = 2
-    while data[at : at + 1] == b"\xff" and data[at + 1 : at + 2] not in (b"\xda", b"\xff"):
-        at += 2 + int.from_bytes(data[at + 2 : at + 4], "big")
-    return data.rfind(b"\xff\xd9") < at
 
 
 def read_image(path: Path, flags: int = cv2.IMREAD_COLOR) -> Array:

@@ -11,7 +11,7 @@ from PIL import Image
 
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array, check_size
-from deepwl_ros.core.pictures import decode_picture
+from deepwl_ros.core.pictures import UNREADABLE, decode_picture
 
 CODECS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP")
 NOT_A_PICTURE = "is not a camera picture that can be read; use a colour or mono topic"
@@ -101,4 +101,4 @@ def _stated_size(data: Array) -> tuple[int, int]:
     except Image.DecompressionBombError as error:
         raise InputError("the picture is larger than 8K") from error
     except Exception as error:  # each codec's parser fails in its own way
-        raise InputError("it is not a whole JPEG, PNG or other picture") from error
+        raise InputError(UNREADABLE) from error

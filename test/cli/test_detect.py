@@ -56,7 +56,7 @@ def test_a_bad_frame_in_a_bag_is_reported_and_the_rest_are_detected(tmp_path):
     bag = write_bag(tmp_path / "trip", "mcap", {"/cam/compressed": [b"junk", png(river()[0])]})
     bad, good = records(deepwl("detect", bag))
     assert (bad["status"], good["status"], good["stamp"]) == ("unusable", "line_found", 101.000005)
-    assert "not a whole" in bad["fault"]
+    assert "truncated" in bad["fault"]
 
 
 @pytest.mark.parametrize("name", ["a.jpg", "a.mp4", "a.mcap", "a.db3", "a.bag", "a.txt"])

@@ -93,8 +93,8 @@ def test_each_kind_of_bad_frame_is_named():
         (message("bgr8", noise("mono8")), "truncated"),
         (message("16UC1", depth), "16UC1.*not a camera picture"),
         (message("nv21", noise("nv21"), height=121), "cannot be 160x121"),
-        (CompressedImage(format="jpeg"), "not a whole"),
-        (CompressedImage(format="jpeg", data=jpeg[: len(jpeg) // 2]), "not a whole"),
+        (CompressedImage(format="jpeg"), "truncated"),
+        (CompressedImage(format="jpeg", data=jpeg[: len(jpeg) // 2]), "truncated"),
         (CompressedImage(format="16UC1; png compressed ", data=png(depth)), "not a camera picture"),
     ]:
         with pytest.raises(InputError, match=cause):
