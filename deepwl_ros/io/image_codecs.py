@@ -12,6 +12,7 @@ from PIL import Image
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array, check_size
 from deepwl_ros.core.pictures import UNREADABLE, decode_picture
+from deepwl_ros.io.row_step import step_fault
 
 CODECS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP")
 NOT_A_PICTURE = "is not a camera picture that can be read; use a colour or mono topic"
@@ -67,6 +68,11 @@ def decode_message(message: Any) -> Array:
         raise InputError(
             f"the {width}x{height} {message.encoding} frame is truncated: "
             f"{data.size} bytes with step {step}"
+        )
+    if fault := step_fault(data, width, int(rows), row_bytes // width, step):
+        raise InputError(
+            f"the {width}x{height} {message.encoding} frame says step {step}, but {fault}; "
+            "choose a width that is a multiple of 32, or another encoding, in the camera driver"
         )
     pixels = data[: int(rows) * step].reshape(-1, step)[:, :row_bytes]
     if layout.bits == 16:

@@ -101,6 +101,33 @@ def test_each_kind_of_bad_frame_is_named():
             decode_message(bad)
 
 
+def in_buffer(image, encoding, buffer, step):
+    """`image` in the top left corner of a larger buffer."""
+    height, width = image.shape[:2]
+    data = cv2.copyMakeBorder(image, 0, buffer[1] - height, 0, buffer[0] - width, 0).tobytes()
+    return Image(height=height, width=width, encoding=encoding, step=step, data=data)
+
+
+@pytest.mark.parametrize(
+    ("size", "buffer"),
+    [((410, 308), (416, 320)), ((414, 308), (416, 308)), ((820, 616), (832, 624))],
+)
+def test_a_wrong_step_is_a_bad_frame_but_spare_rows_are_not(size, buffer):
+    image, width = river(size)[0], size[0]
+    grey, bgra = (cv2.cvtColor(image, to) for to in (cv2.COLOR_BGR2GRAY, cv2.COLOR_BGR2BGRA))
+    for bad, cause in [
+        (in_buffer(image, "bgr8", buffer, 3 * width), f"rows are {3 * buffer[0]} bytes apart"),
+        (in_buffer(grey, "mono8", buffer, width), f"rows are {buffer[0]} bytes apart"),
+        (in_buffer(bgra, "bgr8", size, 3 * width), f"rows are {4 * width} bytes apart"),
+        (in_buffer(bgra, "bgr8", size, 4 * width), "pixels take 4 bytes each"),
+    ]:
+        with pytest.raises(InputError, match=cause):
+            decode_message(bad)
+    for good in (buffer, (width, size[1] + 12), (2 * width, size[1])):
+        decoded = decode_message(in_buffer(image, "bgr8", good, 3 * good[0]))
+        np.testing.assert_array_equal(decoded, image)
+
+
 def decodes_or_is_refused(message):
     try:
         image = decode_message(message)
