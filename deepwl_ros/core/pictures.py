@@ -1,10 +1,13 @@
 """Picture files: frames and black-and-white masks."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import cv2
 import numpy as np
 
+from deepwl_ros.core.bit_depth import to_8_bits
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array
 from deepwl_ros.core.jpeg import has_lost_data
@@ -23,9 +26,16 @@ def decode_picture(data: Array, flags: int = cv2.IMREAD_COLOR) -> Array:
     return image
 
 
-def read_image(path: Path, flags: int = cv2.IMREAD_COLOR) -> Array:
+def read_image(path: Path) -> Array:
+    """BGR, with 8 bits."""
+    with _bytes_of(path) as data:
+        return to_8_bits(decode_picture(data, cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH))
+
+
+@contextmanager
+def _bytes_of(path: Path) -> Iterator[Array]:
     try:
-        return decode_picture(np.frombuffer(path.read_bytes(), np.uint8), flags)
+        yield np.frombuffer(path.read_bytes(), np.uint8)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}; check the path") from error
     except InputError as error:
@@ -33,7 +43,8 @@ def read_image(path: Path, flags: int = cv2.IMREAD_COLOR) -> Array:
 
 
 def read_mask(path: Path) -> Array:
-    white = white_in(read_image(path, cv2.IMREAD_GRAYSCALE | cv2.IMREAD_ANYDEPTH))
+    with _bytes_of(path) as data:
+        white = white_in(decode_picture(data, cv2.IMREAD_GRAYSCALE | cv2.IMREAD_ANYDEPTH))
     if white is None:
         raise InputError(f"{path} is not black and white; save it with those two values only")
     return white

@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from deepwl_ros.core.bit_depth import to_8_bits
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array, check_size
 from deepwl_ros.core.pictures import UNREADABLE, decode_picture
@@ -82,8 +83,7 @@ def decode_message(message: Any) -> Array:
 
 
 def _to_bgr(pixels: Array, layout: Layout) -> Array:
-    bgr = pixels if layout.to_bgr is None else cv2.cvtColor(pixels, layout.to_bgr)
-    return bgr if bgr.dtype == np.uint8 else cv2.convertScaleAbs(bgr, alpha=255 / 65535)
+    return to_8_bits(pixels if layout.to_bgr is None else cv2.cvtColor(pixels, layout.to_bgr))
 
 
 def _decode_compressed(data: Array, description: str) -> Array:
@@ -92,9 +92,9 @@ def _decode_compressed(data: Array, description: str) -> Array:
     if encoding in ("16uc1", "32fc1"):
         raise InputError(f"encoding {encoding!r} {NOT_A_PICTURE}")
     mosaic = LAYOUTS.get(encoding) if encoding.startswith("bayer") else None
-    colour = cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR if mosaic else cv2.IMREAD_COLOR
+    colour = cv2.IMREAD_ANYCOLOR if mosaic else cv2.IMREAD_COLOR
     check_size(*_stated_size(data))
-    image = decode_picture(data, colour | cv2.IMREAD_IGNORE_ORIENTATION)
+    image = decode_picture(data, colour | cv2.IMREAD_ANYDEPTH | cv2.IMREAD_IGNORE_ORIENTATION)
     return _to_bgr(image, mosaic if mosaic and image.ndim == 2 else LAYOUTS["bgr8"])
 
 

@@ -11,6 +11,7 @@ from sensor_msgs.msg import CompressedImage, Image
 from support import by_cv_bridge, png, river
 
 from deepwl_ros import InputError
+from deepwl_ros.core.pictures import read_image
 from deepwl_ros.io.image_codecs import LAYOUTS, decode_message
 
 WIDTH, HEIGHT = 160, 120
@@ -82,6 +83,28 @@ def test_a_compressed_mosaic_gets_its_colours():
     np.testing.assert_array_equal(
         decode_message(compressed), decode_message(message("bayer_rggb8", mosaic))
     )
+
+
+@pytest.mark.parametrize("bits", [10, 12, 14, 16])
+def test_fewer_bits_in_sixteen_give_the_same_picture_from_every_source(tmp_path, bits):
+    colour = river((WIDTH, HEIGHT))[0]
+    for name, image in (("bgr", colour), ("mono", colour[..., 1]), ("bayer_rggb", colour[..., 1])):
+        deep = np.round(image * ((2**bits - 1) / 255)).astype(np.uint16)
+        decoded = [
+            decode_message(message(f"{name}16", deep)),
+            decode_message(CompressedImage(format=f"{name}16; png compressed ", data=png(deep))),
+        ]
+        for suffix in () if name == "bayer_rggb" else ("png", "tif"):
+            cv2.imwrite(str(tmp_path / f"deep.{suffix}"), deep)
+            decoded.append(read_image(tmp_path / f"deep.{suffix}"))
+        for each in decoded:
+            expected = decode_message(message(f"{name}8", np.ascontiguousarray(image)))
+            np.testing.assert_allclose(each.astype(int), expected, atol=1)
+
+
+def test_the_noise_of_a_dark_sixteen_bit_frame_stays_black():
+    dark = np.random.default_rng(0).normal(600, 100, (HEIGHT, WIDTH)).astype(np.uint16)
+    assert decode_message(message("mono16", dark)).max() <= 5
 
 
 def test_each_kind_of_bad_frame_is_named():
