@@ -10,6 +10,7 @@ from pycocotools import mask as coco_mask
 
 from deepwl_ros.core.imaging import Array
 from deepwl_ros.io.labels import shapes
+from deepwl_ros.io.labels.label import Size
 
 
 def read_coco(path: Path, content: Any) -> list[shapes.Drawing]:
@@ -31,7 +32,7 @@ def read_coco(path: Path, content: Any) -> list[shapes.Drawing]:
     ]
 
 
-def _cover(annotation: dict[str, Any], size: shapes.Size) -> Array:
+def _cover(annotation: dict[str, Any], size: Size) -> Array:
     outline = annotation.get("segmentation")
     if not outline:
         left, top, width, height = map(float, annotation["bbox"])

@@ -10,6 +10,7 @@ import numpy as np
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array
 from deepwl_ros.io.labels import shapes
+from deepwl_ros.io.labels.label import Size
 from deepwl_ros.io.labels.outline import CLASSES, ORIGIN, Outlines
 
 
@@ -48,7 +49,7 @@ def _shape(part: Element, path: Path) -> shapes.Shape:
     return shapes.Shape(name, None)
 
 
-def _mask(runs: Array, place: Array, size: shapes.Size) -> Array:
+def _mask(runs: Array, place: Array, size: Size) -> Array:
     """Runs go along the rows of the mask's box, and the first is empty."""
     left, top, width, height = place.tolist()
     if runs.sum() != width * height or width > size[0] or height > size[1]:

@@ -2,20 +2,22 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from pathlib import PureWindowsPath
+from pathlib import Path, PureWindowsPath
 
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array, size_of
+
+Size = tuple[int, int]
 
 
 @dataclass(frozen=True)
 class Label:
     frame: str  # the picture's name, as the tool gives it
     source: str  # where the label is, for messages
-    load: Callable[[], Array]  # True for water
+    load: Callable[[Size], Array]  # True for water; the size is for labels that have none
 
     def water_for(self, image: Array) -> Array:
-        water = self.load()
+        water = self.load(size_of(image))
         if size_of(image) != size_of(water):
             raise InputError(
                 "{} is {}x{} but its image is {}x{}; give them one size".format(
@@ -23,6 +25,13 @@ class Label:
                 )
             )
         return water
+
+
+def text_of(path: Path) -> str:
+    text = path.read_text(encoding="utf-8-sig", errors="replace")
+    if "\0" in text:
+        raise InputError(f"{path} is not UTF-8; save it as UTF-8")
+    return text
 
 
 def by_stem(labels: Iterable[Label]) -> dict[str, Label]:

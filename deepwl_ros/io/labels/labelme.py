@@ -12,6 +12,7 @@ import numpy as np
 from deepwl_ros.core.imaging import Array
 from deepwl_ros.core.pictures import decode_picture
 from deepwl_ros.io.labels import shapes
+from deepwl_ros.io.labels.label import Size
 from deepwl_ros.io.labels.outline import ORIGIN, Outlines
 
 
@@ -36,7 +37,7 @@ def _shape(shape: dict[str, Any]) -> shapes.Shape:
     return shapes.Shape(name, partial(cover, points))
 
 
-def _mask(encoded: str, corner: Array, size: shapes.Size) -> Array:
+def _mask(encoded: str, corner: Array, size: Size) -> Array:
     part = decode_picture(np.frombuffer(base64.b64decode(encoded), np.uint8), cv2.IMREAD_GRAYSCALE)
     return shapes.pasted(part > 0, int(corner[0]), int(corner[1]), size)
 

@@ -10,13 +10,15 @@ from PIL import Image, ImageColor
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array, check_size
 from deepwl_ros.core.pictures import white_in
-from deepwl_ros.io.labels.label import Label
+from deepwl_ros.io.labels.label import Label, Size, text_of
 
 Value = int | tuple[int, ...]  # a class number, or a colour as red, green, blue
 
 
-def read_masks(paths: list[Path], water: str | None) -> list[Label]:
-    value = _water_value(paths[0].parent, water)
+def read_masks(paths: list[Path], folder: Path, water: str | None) -> list[Label]:
+    value = _water_value(folder, water)
+    if water and not any(_load(path, value).any() for path in paths):
+        raise InputError(f"no mask in {folder} holds {water}; check --water")
     return [Label(path.name, str(path), partial(_load, path, value)) for path in paths]
 
 
@@ -42,21 +44,19 @@ def _class_list(folder: Path) -> dict[str, Value]:
     """From the file that CVAT or LabelMe writes with its masks."""
     for place in (folder, folder.parent):
         if (path := place / "labelmap.txt").is_file():
-            rows = re.findall(r"^([^#:\n]+):\s*(\d+),\s*(\d+),\s*(\d+)", _text(path), re.MULTILINE)
+            rows = re.findall(
+                r"^([^#:\n]+):\s*(\d+),\s*(\d+),\s*(\d+)", text_of(path).casefold(), re.MULTILINE
+            )
             return {name.strip(): tuple(map(int, colour)) for name, *colour in rows}
         if (path := place / "class_names.txt").is_file():
-            return {name.strip(): number for number, name in enumerate(_text(path).splitlines())}
+            return {
+                name.strip(): number
+                for number, name in enumerate(text_of(path).casefold().splitlines())
+            }
     return {}
 
 
-def _text(path: Path) -> str:
-    text = path.read_text(encoding="utf-8-sig", errors="replace")
-    if "\0" in text:
-        raise InputError(f"{path} is not UTF-8; save it as UTF-8")
-    return text.casefold()
-
-
-def _load(path: Path, water: Value | None) -> Array:
+def _load(path: Path, water: Value | None, _: Size | None = None) -> Array:
     try:
         with Image.open(path) as picture:
             check_size(*picture.size)

@@ -14,9 +14,7 @@ from pycocotools import mask as coco_mask
 
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array, check_size
-from deepwl_ros.io.labels.label import Label
-
-Size = tuple[int, int]
+from deepwl_ros.io.labels.label import Label, Size
 
 
 @dataclass(frozen=True)
@@ -29,7 +27,7 @@ class Shape:
 class Drawing:
     frame: str
     source: str
-    size: Size
+    size: Size | None  # None if the shapes fit any size
     shapes: Sequence[Shape]  # the lowest first
 
 
@@ -107,9 +105,10 @@ def _plain(name: str) -> str:
     return name.strip().casefold()
 
 
-def _paint(drawing: Drawing, wanted: str) -> Array:
-    check_size(*drawing.size)
-    water = np.zeros(drawing.size[::-1], bool)
+def _paint(drawing: Drawing, wanted: str, picture: Size) -> Array:
+    size = drawing.size or picture
+    check_size(*size)
+    water = np.zeros(size[::-1], bool)
     covered = water.copy()
     for shape in reversed(drawing.shapes):
         is_water = _plain(shape.name) == wanted
@@ -118,7 +117,7 @@ def _paint(drawing: Drawing, wanted: str) -> Array:
                 raise InputError(f"{drawing.source} has {wanted} as a line or point; use a polygon")
             continue
         with reading(drawing.source, "labels"):
-            cover = shape.cover(drawing.size)
+            cover = shape.cover(size)
         if cover.any() and covered[cover].all() and (water[cover] != is_water).all():
             raise InputError(
                 f"in {drawing.source}, {shape.name!r} is wholly under another shape; "

@@ -8,8 +8,9 @@ from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array
 from deepwl_ros.core.pictures import read_image
 from deepwl_ros.io.labels.label import Label
-from deepwl_ros.io.labels.reader import MASK_FOLDERS, label_places, read_labels
-from deepwl_ros.io.readers.images import list_images, pictures_in
+from deepwl_ros.io.labels.places import MASK_FOLDERS, label_places, masks_in
+from deepwl_ros.io.labels.reader import read_labels
+from deepwl_ros.io.readers.images import pictures_in
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def _site(folder: Path, place: Path | None, water: str | None) -> Site:
         raise InputError(f"no masks or outlines in {folder}; add masks/STEM.png for each image")
     labels = read_labels(place or folder, water)
     # Outlines are drawn for a few frames of many. A missing mask is more likely a mistake.
-    if not place and any(list_images(folder / name) for name in MASK_FOLDERS):
+    if not place and any(masks_in(folder / name) for name in MASK_FOLDERS):
         for image in images:
             if image.stem not in labels:
                 raise InputError(f"{image} has no mask; add masks/{image.stem}.png or remove it")

@@ -9,7 +9,8 @@ from tqdm import tqdm
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.io.detected import read_ahead
 from deepwl_ros.io.labels.label import Label
-from deepwl_ros.io.labels.reader import MASK_FOLDERS, label_places, read_labels
+from deepwl_ros.io.labels.places import MASK_FOLDERS, label_places
+from deepwl_ros.io.labels.reader import by_frame_number, read_labels
 from deepwl_ros.io.labels.sites import Site, find_sites, site_folders
 from deepwl_ros.io.readers.frame import STILLS_PER_SECOND, Frame
 from deepwl_ros.tools.evaluation.assessment import Assessment, Figures, overall
@@ -69,9 +70,8 @@ def find_recordings(
         if labels or has_masks or any(map(label_places, folders)):
             return [site_recording(site) for site in find_sites(data, labels, water)]
         return [Recording(folder.resolve().name, read(folder), {}) for folder in folders]
-    return [
-        Recording(data.resolve().name, read(data), read_labels(labels, water) if labels else {})
-    ]
+    found = read_labels(labels, water) if labels else {}
+    return [Recording(data.resolve().name, read(data), found | by_frame_number(found))]
 
 
 def run_evaluation(

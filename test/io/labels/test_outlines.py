@@ -105,7 +105,7 @@ def test_each_tool_gives_the_same_mask_however_the_file_was_saved(tmp_path, kind
     (tmp_path / "calibration.json").write_text('{"fx": 900}')
     labels = read_labels(tmp_path, None)
     assert list(labels) == ["a"], "a frame with no shape is unlabelled, not dry"
-    np.testing.assert_array_equal(labels["a"].load(), EXPECTED)
+    np.testing.assert_array_equal(labels["a"].load((320, 240)), EXPECTED)
 
 
 @pytest.mark.parametrize(
@@ -128,7 +128,7 @@ def test_what_is_ambiguous_or_broken_gets_a_message(tmp_path, files, cause):
     for name, text in files.items():
         (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
     with pytest.raises(InputError, match=cause):
-        read_labels(tmp_path, None)["a"].load()
+        read_labels(tmp_path, None)["a"].load((320, 240))
 
 
 def test_picking_takes_the_least_certain_first_and_then_what_differs():
