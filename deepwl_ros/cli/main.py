@@ -19,6 +19,7 @@ from deepwl_ros.cli.pick import pick
 from deepwl_ros.cli.replay import replay
 from deepwl_ros.cli.train import train
 from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.process import limit_libraries
 
 TRAINING_MODULES = ("torch", "torchvision", "timm", "onnx", "matplotlib")
 ROS_MODULES = ("rclpy", "deepwl_ros_msgs", "ament_index_python", "sensor_msgs")
@@ -51,6 +52,7 @@ def deepwl(context: click.Context) -> None:
 
 
 def main() -> None:
+    limit_libraries()
     # A stop from outside unwinds like Ctrl-C, so that no draft file or node is left behind.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
