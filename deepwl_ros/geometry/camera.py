@@ -19,11 +19,33 @@ TANGENTIAL_ROUNDS = 4
 
 @dataclass(frozen=True)
 class Camera:
+    """Sizes and places are in pixels, x first. Pixel centres are at whole numbers."""
+
     size: tuple[int, int]
     focal: tuple[float, float]
     centre: tuple[float, float]
     lens: str = "plumb_bob"
     distortion: tuple[float, ...] = ()
+    uncropped: "Camera | None" = None  # the whole sensor, if the frames are a part of it
+
+    def __post_init__(self) -> None:
+        for name in ("size", "focal", "centre", "distortion"):
+            values = tuple(np.ravel(getattr(self, name)).tolist())
+            if name != "distortion" and len(values) != 2:
+                raise InputError(f"the camera's {name} is {values}; it must be two numbers: x, y")
+            object.__setattr__(self, name, values)
+        numbers = [*self.focal, *self.centre, *self.distortion]
+        if not (min(*self.focal, *self.size) > 0 and np.isfinite(numbers).all()):
+            raise InputError(
+                "the camera is not calibrated: its CameraInfo has no focal length or no size; "
+                "run camera_calibration, and give the driver its file"
+            )
+        if self.lens not in LENSES:
+            raise InputError(f"distortion_model is {self.lens!r}; calibrate as {', '.join(LENSES)}")
+        if (count := len(self.distortion)) > LENSES[self.lens][0]:
+            raise InputError(
+                f"CameraInfo has {count} coefficients, too many for {self.lens}; calibrate again"
+            )
 
     @classmethod
     def from_info(cls, info: Any, rectified: bool = False) -> "Camera":
@@ -34,15 +56,10 @@ class Camera:
             for name in "kpd"
         )
         (fx, _, cx), (_, fy, cy), _ = p.reshape(3, 4)[:, :3] if rectified else k.reshape(3, 3)
-        if not (fx > 0 and fy > 0 and np.isfinite([fx, fy, cx, cy, *d]).all()):
-            raise InputError("the camera is not calibrated: its CameraInfo has no focal length")
         lens, distortion = info.distortion_model, tuple(np.trim_zeros(d, "b").tolist())
         if rectified or (not distortion and lens != "equidistant"):
             lens, distortion = "plumb_bob", ()
-        if lens not in LENSES:
-            raise InputError(f"distortion_model is {lens!r}; calibrate as {', '.join(LENSES)}")
-        if len(distortion) > LENSES[lens][0]:
-            raise InputError(f"CameraInfo has {len(distortion)} coefficients, too many for {lens}")
+        whole = cls((info.width, info.height), (fx, fy), (cx, cy), lens, distortion)
         across, down, roi = max(1, info.binning_x), max(1, info.binning_y), info.roi
         return cls(
             ((roi.width or info.width) // across, (roi.height or info.height) // down),
@@ -50,7 +67,13 @@ class Camera:
             ((cx - roi.x_offset + 0.5) / across - 0.5, (cy - roi.y_offset + 0.5) / down - 0.5),
             lens,
             distortion,
+            whole,
         )
+
+    def shows(self, rays: Array) -> Array:
+        """Whether each ray is inside the frame."""
+        pixels = self.pixels(rays)
+        return np.asarray(((pixels >= -0.5) & (pixels <= np.array(self.size) - 0.5)).all(axis=1))
 
     def rays(self, pixels: Array) -> Array:
         """(N, 3) unit rays. NaN where the calibration does not reach."""
