@@ -23,11 +23,17 @@ def turn(roll: float, pitch: float, yaw: float) -> Array:
     return np.asarray(z @ y @ x)
 
 
+def camera_rotation(settings: Settings) -> Array:
+    """From the optical frame to the boat's."""
+    angles = np.radians([settings.camera_roll, settings.camera_pitch, settings.camera_yaw])
+    return np.asarray(turn(*angles) @ OPTICAL_AXES)
+
+
 def rotation_of(quaternion: Any) -> Array:
     axis = np.array([quaternion.x, quaternion.y, quaternion.z], float)
     sine = float(np.linalg.norm(axis))
     if not 0.9 < math.hypot(sine, quaternion.w) < 1.1:
-        raise InputError("its quaternion is not of unit length")
+        raise InputError("a transform's quaternion is not of unit length; mend it in TF")
     return np.asarray(cv2.Rodrigues(axis * 2 * math.atan2(sine, quaternion.w) / (sine or 1))[0])
 
 
@@ -53,9 +59,8 @@ class Pose:
 
     @classmethod
     def from_settings(cls, settings: Settings) -> "Pose":
-        angles = np.radians([settings.camera_roll, settings.camera_pitch, settings.camera_yaw])
         position = np.array([settings.camera_x, settings.camera_y, settings.camera_height])
-        return cls(turn(*angles) @ OPTICAL_AXES, position)
+        return cls(camera_rotation(settings), position)
 
     def tilted(self, up: Array) -> "Pose":
         """On a boat in whose own frame `up` points up, with the boat's heading kept as x."""
