@@ -30,6 +30,12 @@ def river(size=(640, 480), seed=0):
     return image, water
 
 
+def noisy(image, seed, level=3):
+    """As a live sensor sees a scene that stands still."""
+    noise = np.random.default_rng(seed).integers(-level, level + 1, image.shape, np.int16)
+    return (image + noise).clip(0, 255).astype(np.uint8)
+
+
 def camera_frames():
     real = sorted(DATA.glob("val/*/images/*.jpg"))[::25]
     return [cv2.imread(str(path)) for path in real] + [river()[0], river((1440, 1080))[0]]
