@@ -32,6 +32,16 @@ def check_size(width: int, height: int) -> None:
         raise InputError(f"the frame is {width}x{height}; use frames from 160x120 to 8192x4320")
 
 
+def check_frame(image: object) -> None:
+    if not isinstance(image, np.ndarray):
+        raise InputError(f"the frame is {type(image).__name__}; pass a uint8 NumPy array")
+    if image.dtype != np.uint8 or image.ndim < 2 or image.shape[2:] not in ((), (1,), (3,), (4,)):
+        raise InputError(
+            f"the frame is {image.dtype} of shape {image.shape}; pass uint8 BGR, BGRA or grey"
+        )
+    check_size(*size_of(image))
+
+
 def resize(image: Array, size: tuple[int, int]) -> Array:
     """Resize with little aliasing. INTER_AREA is fast only when it halves, so it only halves."""
     if size_of(image) == size:

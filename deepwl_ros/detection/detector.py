@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from deepwl_ros.core.errors import InputError
-from deepwl_ros.core.imaging import Array, check_size, rescale_points, resize, size_of
+from deepwl_ros.core.imaging import Array, check_frame, rescale_points, resize, size_of
 from deepwl_ros.core.result import Polyline, Status, Stopwatch, Waterline
 from deepwl_ros.core.settings import Settings
 from deepwl_ros.detection.exhaustive import exhaustive_search
@@ -58,7 +58,7 @@ class Detector:
         The ignore mask is given `mask_turns` quarter turns, for a frame that was turned upright.
         """
         watch = Stopwatch()
-        _check_frame(image)
+        check_frame(image)
         canvas, overview = self._shrink(image)
         quality = ImageQuality(overview)
         usable = quality.is_usable()
@@ -151,16 +151,6 @@ def _outside(mask: IgnoreMask, found: _Findings, size: tuple[int, int]) -> _Find
         doubts=found.doubts[mask.keeps(found.doubts, size)],
         new_land=found.new_land[mask.keeps(found.new_land, size)],
     )
-
-
-def _check_frame(image: object) -> None:
-    if not isinstance(image, np.ndarray):
-        raise InputError(f"the frame is {type(image).__name__}; pass a uint8 NumPy array")
-    if image.dtype != np.uint8 or image.ndim < 2 or image.shape[2:] not in ((), (1,), (3,), (4,)):
-        raise InputError(
-            f"the frame is {image.dtype} of shape {image.shape}; pass uint8 BGR, BGRA or grey"
-        )
-    check_size(*size_of(image))
 
 
 def _as_bgr(image: Array) -> Array:
