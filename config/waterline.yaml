@@ -24,7 +24,7 @@
     detect_model: ""
     # A picture shaped like the frame, white where the boat itself is.
     ignore_mask: ""
-    # The same as polygons, in shares of width and height: "0.3,1 0.5,0.8 0.7,1; ..."
+    # The same as polygons, in fractions of width and height: "0.3,1 0.5,0.8 0.7,1; ..."
     ignore_polygons: ""
 
     # CPU threads for the networks.
@@ -32,7 +32,7 @@
     # cpu, cuda or tensorrt. A provider that is missing is an error.
     provider: cpu
 
-    # Seconds of identical frames after which the camera counts as frozen. 0 never does.
+    # Seconds of repeated pictures after which the camera counts as frozen. 0 never does.
     freeze_timeout: 0.5
     # false leaves the node unconfigured, for a lifecycle manager.
     autostart: true
@@ -51,6 +51,10 @@
     # The boat's frame, and the metres of its origin above the water.
     base_frame: base_link
     base_height: 0.0
+    # If TF rolls and pitches base_frame, name a frame like it that stays level.
+    level_frame: ""
+    # Metres. Clearance ahead is measured in a corridor this wide.
+    boat_width: 1.0
     # imu, or level to take roll and pitch as zero.
     attitude: imu
     # Degrees that the attitude stays within, nine times in ten.

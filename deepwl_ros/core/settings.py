@@ -53,7 +53,7 @@ class Settings:
     stride: int = _setting(
         0,
         "The paper's h: the step between WLpeepholes, from r/16 up; at most s in the guided "
-        "search. 0 takes the model's own share of r.",
+        "search. 0 takes the model's own fraction of r.",
         range=(0, 480),
     )
     min_confidence: float = _setting(
@@ -75,7 +75,7 @@ class Settings:
     )
     ignore_polygons: str = _setting(
         "",
-        "The same as polygons, in shares of the frame's width and height: "
+        "The same as polygons, in fractions of the frame's width and height: "
         "'0.3,1 0.5,0.8 0.7,1'. A semicolon starts another.",
     )
     threads: int = _setting(2, "CPU threads for the networks.", range=(1, 64))
@@ -87,7 +87,7 @@ class Settings:
 
     freeze_timeout: float = _setting(
         0.5,
-        "Seconds of identical frames after which the camera counts as frozen. 0 never does.",
+        "Seconds of repeated pictures after which the camera counts as frozen. 0 never does.",
         "stream",
         range=(0.0, 3600.0),
     )
@@ -112,6 +112,14 @@ class Settings:
     base_height: float = _metres(
         0.0, "Metres of base_frame's origin above the water.", range=(-100.0, 100.0)
     )
+    level_frame: str = _metres(
+        "",
+        "A frame like base_frame that never rolls or pitches, to label the metres with. "
+        "Set it if TF tilts base_frame. Empty takes base_frame.",
+    )
+    boat_width: float = _metres(
+        1.0, "Metres. Clearance ahead is measured in a corridor this wide.", range=(0.1, 50.0)
+    )
     attitude: str = _metres(
         "imu",
         "Where the boat's roll and pitch come from. level takes them as zero.",
@@ -127,6 +135,14 @@ class Settings:
     @property
     def wants_metres(self) -> bool:
         return self.mounting == "tf" or self.camera_height > 0
+
+    @property
+    def wants_imu(self) -> bool:
+        return self.wants_metres and self.attitude == "imu"
+
+    @property
+    def metres_frame(self) -> str:
+        return self.level_frame.strip() or self.base_frame
 
     def of_group(self, group: str) -> dict[str, Any]:
         names = (each.name for each in fields(self) if each.metadata["group"] == group)
