@@ -1,0 +1,41 @@
+"""Why a camera that works, and is calibrated, may still not show the way ahead."""
+
+from deepwl_ros.checks.horizon import horizon_fault
+from deepwl_ros.core.result import Status, Waterline
+from deepwl_ros.geometry.ranges import HORIZON_MARGIN, Ranges
+from deepwl_ros.geometry.viewpoint import Viewpoint
+
+HIGHEST_MAST = 5.0  # metres, on a small boat
+COVERED = 0.1  # of the picture
+
+
+def reach_fault(viewpoint: Viewpoint) -> str:
+    """Water is called clear only if it is seen from within half of the longest range."""
+    if not (nearest := viewpoint.nearest_water) > viewpoint.range_max / 2:
+        return ""
+    seen = f"is {nearest:.1f} m away" if nearest < 1000 else "is beyond the horizon"
+    return (
+        f"the nearest water in view {seen}, and ranges end at {viewpoint.range_max:g} m; check "
+        f"camera_height ({viewpoint.pose.position[2]:.1f}, in metres and not centimetres), "
+        "camera_pitch and max_range"
+    )
+
+
+def height_fault(viewpoint: Viewpoint) -> str:
+    """With a height in centimetres, the few ranges that remain would be 100 times too long."""
+    return reach_fault(viewpoint) if viewpoint.pose.position[2] > HIGHEST_MAST else ""
+
+
+def why_unknown(
+    waterline: Waterline, ranges: Ranges, viewpoint: Viewpoint, attitude_error: float
+) -> str:
+    """For a frame that does not show the way ahead."""
+    if waterline.covered is not None and waterline.covered.mean() > COVERED:
+        return "the way ahead is unknown: part of the picture is blank; clean or uncover the lens"
+    if waterline.status is Status.UNUSABLE:
+        return "the view is unusable; clean or uncover the lens, or wait for better light"
+    return (
+        reach_fault(viewpoint)
+        or horizon_fault(ranges, HORIZON_MARGIN + attitude_error)
+        or "the way ahead is unknown; look at debug_image, and check the lens and ignore_mask"
+    )
