@@ -1,9 +1,17 @@
 """Talking to the installed node, as a process, over real DDS."""
 
+import itertools
+import time
+
 import numpy as np
+from diagnostic_msgs.msg import DiagnosticStatus
+from faults import TOPICS, moment_at, serialised
+from rcl_interfaces.srv import SetParameters
+from rclpy.parameter import Parameter
 from support import ROOT
 
 from deepwl_ros.io.writers.ros_messages import STATUS_CODES
+from deepwl_ros.node.message_types import message_class
 from deepwl_ros.tools.ros.rig import node_command, running_node
 
 
@@ -31,6 +39,29 @@ def call(rig, service, name, **fields):
     return answer.result()
 
 
+def set_parameter(rig, name, value):
+    message = Parameter(name, value=value).to_parameter_msg()
+    return call(rig, SetParameters, "set_parameters", parameters=[message]).results[0]
+
+
+class Sensors:
+    """The camera, its calibration and the IMU of `faults`."""
+
+    def __init__(self, rig):
+        self._publishers = {
+            topic: rig.camera(message_class(kind), topic) for topic, kind in TOPICS.items()
+        }
+
+    def sender(self, fault=None):
+        numbers, start = itertools.count(), time.time()
+
+        def send():
+            for topic, data in serialised(moment_at(time.time(), fault, next(numbers), start)):
+                self._publishers[topic].publish(data)
+
+        return send
+
+
 def assert_same(result, expected):
     size = (expected.width, expected.height)
     assert (result.status, result.width, result.height) == (STATUS_CODES[expected.status], *size)
@@ -54,3 +85,9 @@ def diagnosis(rig, reports, words="", send=None):
     rig.wait_for(arrived, f"diagnostics that say {words!r}")
     (status,) = reports[-1].status
     return status, {pair.key: pair.value for pair in status.values}
+
+
+def error_saying(rig, reports, words, send):
+    rig.wait_for(
+        lambda: diagnosis(rig, reports, words, send)[0].level == DiagnosticStatus.ERROR, "an ERROR"
+    )

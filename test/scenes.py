@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from deepwl_ros import Polyline, Status, Waterline
+from deepwl_ros.core.sensors import ImuSample
 
 SIZE = (1440, 1080)
 LENSES = {
@@ -50,13 +51,11 @@ def quaternion(roll=0.0, pitch=0.0, yaw=0.0):
     }
 
 
-def imu(seconds, *angles, covariance=0.0):
-    stamp = SimpleNamespace(sec=int(seconds), nanosec=round(seconds % 1 * 1e9))
-    return SimpleNamespace(
-        header=SimpleNamespace(stamp=stamp, frame_id="imu"),
-        orientation=SimpleNamespace(**quaternion(*angles)),
-        orientation_covariance=[covariance] * 9,
-    )
+def imu(seconds, *angles, **changes):
+    """Of a boat that rests at these degrees of roll, pitch and yaw."""
+    gravity = 9.81 * rotation(*(*angles, 0, 0)[:3])[2]
+    fields = {"orientation": list(quaternion(*angles).values()), "acceleration": gravity}
+    return ImuSample(seconds, **{**fields, "frame_id": "imu", **changes})
 
 
 def rotation(roll, pitch, yaw=0.0):

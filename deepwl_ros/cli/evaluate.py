@@ -60,9 +60,10 @@ def evaluate(
     **options: Any,
 ) -> None:
     """Say how the detector does on DATA: a bag, a video, a folder or sites, with labels or none."""
-    from deepwl_ros.io.readers.reader import is_bag, read_frames, sampled
+    from deepwl_ros.io.readers.reader import is_bag, read_frames
     from deepwl_ros.io.readers.topics import TopicSelection
     from deepwl_ros.io.writers.tables import table
+    from deepwl_ros.pipeline import sampled
     from deepwl_ros.tools.evaluation import predictions as contenders
     from deepwl_ros.tools.evaluation import summary
     from deepwl_ros.tools.evaluation.page import page

@@ -25,13 +25,14 @@ def pick(
     """Save the frames of INPUT that are most worth labelling, with outlines to correct."""
     from deepwl_ros import Detector
     from deepwl_ros.core.imaging import size_of
-    from deepwl_ros.io.detected import read_ahead
     from deepwl_ros.io.labels.cvat import write_cvat
     from deepwl_ros.io.labels.labelme import write_labelme
     from deepwl_ros.io.labels.outline import ORIGIN, outline
-    from deepwl_ros.io.readers.reader import read_frames, sampled
+    from deepwl_ros.io.readers.ahead import read_ahead
+    from deepwl_ros.io.readers.reader import read_frames
     from deepwl_ros.io.readers.topics import TopicSelection
     from deepwl_ros.io.writers.overlay import write_picture
+    from deepwl_ros.pipeline import sampled
     from deepwl_ros.tools.picking import pick_frames
 
     detector, choice = Detector(chosen_settings(options)), TopicSelection(topic)

@@ -1,4 +1,8 @@
-"""The one exception that stands for a user's mistake."""
+"""How a user is told of bad input."""
+
+from collections.abc import Callable
+
+Report = Callable[[str], None]  # takes one line about a loss that does not stop the run
 
 
 class InputError(ValueError):

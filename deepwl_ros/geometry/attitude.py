@@ -1,64 +1,84 @@
 """The boat's recent attitude, to look up at a frame's stamp."""
 
+import math
 from bisect import bisect_left
 from collections import deque
-from typing import Any
+from itertools import islice
 
 import numpy as np
 
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array
-from deepwl_ros.geometry.pose import rotation_of
-from deepwl_ros.io.readers.frame import NANOSECONDS, stamp_of
+from deepwl_ros.core.sensors import ImuSample
 
 MOST_SAMPLES = 2000
-LONGEST_GAP = NANOSECONDS // 4
+LONGEST_GAP = 0.25  # seconds
 # A boat that rolls 20 degrees a second turns a tenth of a degree in this time.
-NEAR_ENOUGH = NANOSECONDS // 200
+NEAR_ENOUGH = 0.005
+
+
+def up_vectors(quaternions: Array) -> Array:
+    """(N, 3): the direction of up, in the frame whose orientation each x, y, z, w gives."""
+    x, y, z, w = (quaternions / np.linalg.norm(quaternions, axis=1, keepdims=True)).T
+    return np.column_stack([2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y)])
 
 
 class AttitudeHistory:
     def __init__(self) -> None:
-        self._samples: deque[tuple[int, Any]] = deque(maxlen=MOST_SAMPLES)
-        self.frame_id = ""
+        self._samples: deque[ImuSample] = deque(maxlen=MOST_SAMPLES)
+        self._repeats = 0  # of the newest stamp
 
-    def add(self, imu: Any) -> None:
-        """Takes a sensor_msgs/Imu. This runs at the IMU's rate, so the sums wait for `up_at`."""
-        stamp, samples = stamp_of(imu.header), self._samples
-        if samples and stamp < samples[-1][0] - LONGEST_GAP:
+    def add(self, sample: ImuSample) -> None:
+        """This runs at the IMU's rate, so the sums wait for `up_at`."""
+        samples = self._samples
+        if samples and sample.time < samples[-1].time - LONGEST_GAP:
             samples.clear()
-        if not samples or stamp > samples[-1][0]:
-            # REP 145 marks an IMU that gives no attitude.
-            samples.append(
-                (stamp, None if imu.orientation_covariance[0] == -1 else imu.orientation)
-            )
-            self.frame_id = imu.header.frame_id
+        if not samples or sample.time > samples[-1].time:
+            samples.append(sample)
+            self._repeats = 0
+        elif sample.time == samples[-1].time:
+            self._repeats += 1
 
-    def is_behind(self, stamp: int) -> bool:
-        """Whether the sample that follows `stamp` is still to be expected."""
-        return bool(self._samples) and NEAR_ENOUGH < stamp - self._samples[-1][0] < LONGEST_GAP
+    @property
+    def newest(self) -> ImuSample | None:
+        return self._samples[-1] if self._samples else None
 
-    def up_at(self, stamp: int) -> Array:
+    def is_behind(self, time: float) -> bool:
+        """Whether the sample that follows `time` is still to be expected."""
+        return bool(self._samples) and NEAR_ENOUGH < time - self._samples[-1].time < LONGEST_GAP
+
+    def leading_to(self, time: float, seconds: float) -> list[ImuSample]:
+        """The samples of those seconds, and the one that follows `time`."""
+        return list(islice(self._samples, self._index(time - seconds), self._index(time) + 1))
+
+    def up_at(self, time: float) -> Array:
         """The direction of up in the IMU's frame."""
         samples = self._samples
         if not samples:
             raise InputError(
                 "no Imu message has come; give the IMU's topic, or set attitude: level"
             )
-        index = bisect_left(samples, stamp, key=lambda sample: sample[0])
-        start, before = samples[max(index - 1, 0)]
-        end, after = samples[min(index, len(samples) - 1)]
-        off = min(abs(stamp - start), abs(stamp - end))
-        if off > NEAR_ENOUGH and not 0 < end - start <= LONGEST_GAP:
+        index = self._index(time)
+        before, after = samples[max(index - 1, 0)], samples[min(index, len(samples) - 1)]
+        off, gap = min(abs(time - before.time), abs(time - after.time)), after.time - before.time
+        if off > NEAR_ENOUGH and not 0 < gap <= LONGEST_GAP:
+            if self._repeats > 1:
+                raise InputError(
+                    f"the IMU's stamps stand still at {samples[-1].time:.3f} s; "
+                    "make its driver stamp each message with the time it was measured"
+                )
             raise InputError(
-                f"the nearest Imu message is {off / NANOSECONDS:.2f} s from the frame's stamp; "
+                f"the nearest Imu message is {off:.2f} s from the frame's stamp; "
                 "the IMU must run at 5 Hz or more, on the camera's clock"
             )
-        if before is None or after is None:
-            raise InputError("the IMU gives no orientation; put a filter behind it")
-        try:
-            ups = [rotation_of(each)[2] for each in (before, after)]
-        except InputError as error:
-            raise InputError(f"the IMU gives no orientation: {error}") from error
-        up = ups[0] + (ups[1] - ups[0]) * ((stamp - start) / (end - start) if end > start else 0)
+        quaternions = [before.orientation or (0,), after.orientation or (0,)]
+        if not all(0.9 < math.hypot(*each) < 1.1 for each in quaternions):
+            raise InputError(
+                "the IMU gives no orientation; run imu_filter_madgwick, and use its output"
+            )
+        first, second = up_vectors(np.array(quaternions, float))
+        up = first + (second - first) * ((time - before.time) / gap if gap else 0)
         return np.asarray(up / np.linalg.norm(up))
+
+    def _index(self, time: float) -> int:
+        return bisect_left(self._samples, time, key=lambda sample: sample.time)

@@ -3,11 +3,12 @@
 from collections import deque
 from statistics import median
 
+from deepwl_ros.geometry.clearance import GRACE
 from deepwl_ros.io.readers.frame import NANOSECONDS
 
 RECENT = 30  # frames
-# A frame is overdue after its usual gap and half as much again, plus this for a busy CPU.
-GRACE = 0.08
+# One lost frame is no silence: that takes two of the usual gaps, and this for a busy CPU.
+SLACK = 0.05
 FIRST_GAP = 0.4  # assumed, until there are two frames
 TIME_JUMP = 2 * NANOSECONDS
 
@@ -49,11 +50,17 @@ class FrameRateMonitor:
         return 0.0 if self._silent or not self._gaps else len(self._gaps) / sum(self._gaps)
 
     @property
-    def loss_share(self) -> float:
+    def loss_fraction(self) -> float:
         return sum(self._losses) / (sum(self._losses) + RECENT)
 
+    def excuse(self, seconds: float) -> None:
+        """Nobody was listening for this long."""
+        if self._heard_at is not None:
+            self._heard_at += seconds
+
     def is_overdue(self, now: float) -> bool:
-        if not self._silent and self._heard_at and now - self._heard_at > 1.5 * self.period + GRACE:
+        longest = max(GRACE, 2 * self.period + SLACK)
+        if not self._silent and self._heard_at and now - self._heard_at > longest:
             self._silent = True
             self.silences += 1
         return self._silent

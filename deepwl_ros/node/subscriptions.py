@@ -8,6 +8,7 @@ from typing import Any
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
+from deepwl_ros.io.readers.topics import RAW
 from deepwl_ros.node.message_types import message_class
 
 INPUT_TOPIC = "camera/image_raw"
@@ -28,6 +29,16 @@ class PublisherInfo:
     kind: str
     reliable: bool
     latched: bool
+
+    @property
+    def loss_hint(self) -> str:
+        """The likely cure, if frames from this publisher are lost."""
+        if self.kind != RAW or self.reliable:
+            return ""
+        return (
+            "Fast DDS drops large best-effort frames by default, "
+            "so give the camera driver config/fastdds_large_frames.xml"
+        )
 
 
 class MatchingSubscription:

@@ -18,4 +18,6 @@ class TfTransforms:
         try:
             return matrix_of(self._buffer.lookup_transform(target, source, Time()).transform)
         except TransformException as error:
-            raise InputError(f"TF does not join {source!r} to {target!r}") from error
+            raise InputError(
+                f"TF does not join {source!r} to {target!r}; publish it, or check base_frame"
+            ) from error

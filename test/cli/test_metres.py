@@ -64,7 +64,7 @@ def test_a_results_bag_opens_in_the_formats_own_reader_and_in_ros(tmp_path):
             assert native.header.stamp.nanosec == decoded.header.stamp.nanosec
             by_topic.setdefault(channel.topic.removeprefix("/waterline/"), []).append(native)
     assert {name: len(each) for name, each in by_topic.items()} == dict.fromkeys(
-        ["polyline", "overlay", "scan", "scan_frd", "points"], 3
+        ["polyline", "overlay", "scan", "scan_frd", "points", "clearance"], 3
     )
     assert by_topic["polyline"][0].status == Waterline.STATUS_LINE_FOUND
     np.testing.assert_allclose(

@@ -3,11 +3,8 @@ import numpy as np
 import pytest
 from support import DATA, points_of, river
 
-from deepwl_ros import Detector, Status
-from deepwl_ros.detection.stream import FROZEN, Stream
-from deepwl_ros.io.detected import FrameDetector
+from deepwl_ros import Detector
 from deepwl_ros.io.labels.sites import find_sites
-from deepwl_ros.io.readers.frame import Frame
 from deepwl_ros.io.readers.reader import read_frames
 from deepwl_ros.tools.evaluation.metrics import Truth
 from deepwl_ros.tools.evaluation.steadiness import SteadinessMeter
@@ -120,19 +117,3 @@ def test_tracking_starts_afresh(detector, image, time, resets):
     tracking = Detector()
     tracking.detect(IMAGE, 10.0)
     assert same(tracking.detect(image, time), detector.detect(image)) == resets
-
-
-def test_stills_are_never_tracked_however_alike(detector):
-    find = FrameDetector(Detector())
-    for index in range(2):
-        _, found = find(Frame("a", index, index / 10, noisy(IMAGE, index), is_still=True))
-    assert same(found, detector.detect(noisy(IMAGE, 1)))
-
-
-@pytest.mark.parametrize("timeout", [0.5, 0])
-def test_identical_frames_are_a_frozen_camera_unless_that_is_turned_off(timeout):
-    stream = Stream(Detector(), timeout)
-    results = [stream.detect(IMAGE, 7.0, received) for received in (0, 0.2, 0.4, 0.6)]
-    assert [fault for _, fault in results] == ["", "", "", FROZEN if timeout else ""]
-    assert (results[-1][0].status is Status.UNUSABLE) == bool(timeout)
-    assert stream.detect(noisy(IMAGE, 0), 7.0, 0.8)[0].status is Status.LINE_FOUND

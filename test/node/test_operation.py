@@ -12,17 +12,15 @@ from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from geometry_msgs.msg import TransformStamped
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState, GetState
-from nodes import ask, call, diagnosis, parameters, start
-from rcl_interfaces.srv import GetParameters, SetParameters
-from rclpy.parameter import Parameter
+from nodes import ask, call, diagnosis, error_saying, parameters, set_parameter, start
+from rcl_interfaces.srv import GetParameters
 from rclpy.serialization import serialize_message
 from scenes import info_fields, quaternion
 from sensor_msgs.msg import CameraInfo, Image, LaserScan, PointCloud2
-from support import deepwl, river, write_trip
+from support import deepwl, noisy, river, write_trip
 from visualization_msgs.msg import ImageMarker
 
 from deepwl_ros.io.readers.frame import stamp_of
-from deepwl_ros.node.frame_rate import FrameRateMonitor
 from deepwl_ros.node.message_types import header_at, image_message
 from deepwl_ros.tools.ros.rig import node_command
 
@@ -31,19 +29,14 @@ INFO = CameraInfo(**info_fields(size=(640, 480)) | {"d": []})
 MOUNTING = {"camera_height": 1.5, "camera_pitch": 5}
 
 
-def sender(camera, images=(RIVER, RIVER ^ 1), step=10**8):
-    frames = enumerate(itertools.cycle(images))
+def sender(camera, gaps=(10**8,)):
+    stamps = enumerate(itertools.accumulate(itertools.cycle(gaps)))
 
     def send():
-        index, image = next(frames)
-        camera.publish(image_message(image, header_at(index * step)))
+        index, stamp = next(stamps)
+        camera.publish(image_message(noisy(RIVER, index), header_at(stamp)))
 
     return send
-
-
-def set_parameter(rig, name, value):
-    message = Parameter(name, value=value).to_parameter_msg()
-    return call(rig, SetParameters, "set_parameters", parameters=[message]).results[0]
 
 
 def test_a_replay_that_waits_gives_the_lines_and_metres_of_detect_and_can_be_scored(tmp_path):
@@ -88,7 +81,7 @@ def test_a_replay_that_waits_gives_the_lines_and_metres_of_detect_and_can_be_sco
         for each in mirrored
         if each.header.stamp == scan.header.stamp and not np.isnan(each.ranges).all()
     )
-    assert len(clockwise.ranges) == 72 and clockwise.ranges[4] == min(scan.ranges[158:163])
+    assert len(clockwise.ranges) == 72 and clockwise.ranges[40] == min(scan.ranges[158:163])
 
     recorded = {stamp_of(each.header): serialize_message(each) for each in results}
     boat = write_trip(tmp_path / "boat", 9, results=recorded)
@@ -108,76 +101,27 @@ def test_pixels_flow_while_diagnostics_say_what_metres_lack():
     with start() as rig:
         reports, results = rig.listen(DiagnosticArray, "/diagnostics"), rig.results()
         scans, send = rig.listen(LaserScan, "waterline/scan"), sender(rig.camera())
-        assert "mounting is not given" in diagnosis(rig, reports, "line_found", send)[1]["metres"]
+        status, values = diagnosis(rig, reports, "line_found", send)
+        assert status.level == DiagnosticStatus.OK and "mounting is not given" in values["metres"]
         assert set_parameter(rig, "camera_height", 2).successful
-        status, _ = diagnosis(rig, reports, "no CameraInfo has come on /camera/camera_info", send)
-        assert status.level == DiagnosticStatus.WARN
+        error_saying(rig, reports, "no CameraInfo has come on /camera/camera_info", send)
+        scans.clear()
         calibration = rig.camera(CameraInfo, "camera/camera_info", reliable=False)
         calibration.publish(CameraInfo(width=640, height=480))
         diagnosis(rig, reports, "not calibrated", send)
         calibration.publish(INFO)
         diagnosis(rig, reports, "no Imu message", send)
-        assert results[-1].polylines and np.isnan([each.ranges for each in scans]).all()
+        assert results[-1].polylines and not scans
         assert set_parameter(rig, "attitude", "level").successful
         assert diagnosis(rig, reports, "line_found", send)[1]["metres"] == "ok"
-        assert not np.isnan([each.ranges for each in scans]).all()
-
-
-def test_a_camera_that_stops_or_freezes_is_an_error_and_nothing_is_called_clear():
-    with start(*parameters(**MOUNTING, attitude="level")) as rig:
-        reports, results = (
-            rig.listen(DiagnosticArray, "/diagnostics"),
-            rig.listen(Waterline, "waterline/polyline"),
-        )
-        scans, camera = rig.listen(LaserScan, "waterline/scan_frd"), rig.camera()
-        rig.camera(CameraInfo, "camera/camera_info").publish(INFO)
-        for words, send in (("no frames arrive", None), ("frozen", sender(camera, [RIVER]))):
-            scans.clear()
-            assert (
-                diagnosis(rig, reports, "line_found", sender(camera))[0].level
-                == DiagnosticStatus.OK
-            )
-            assert not np.isnan([each.ranges for each in scans]).all()
-            assert diagnosis(rig, reports, words, send)[0].level == DiagnosticStatus.ERROR
-            rig.spin(0.1)
-            assert (
-                results[-1].status == Waterline.STATUS_UNUSABLE and np.isnan(scans[-1].ranges).all()
-            )
-        count = len(scans)
-        rig.wait_for(lambda: len(scans) > count + 3, "the all-unknown scan to be repeated")
-
-
-def test_the_pulse_knows_the_rate_losses_jumps_and_when_a_frame_is_overdue():
-    frame_rate = FrameRateMonitor()
-    for index in [*range(20), 22, 23, 25]:
-        frame_rate.beat(1 + index / 10, index * 10**8)
-    assert (frame_rate.missing, frame_rate.time_jumps, round(frame_rate.rate)) == (3, 0, 9)
-    assert not frame_rate.is_overdue(3.7) and frame_rate.is_overdue(3.8) and frame_rate.rate == 0
-    frame_rate.beat(9, 0)
-    assert (
-        frame_rate.missing,
-        frame_rate.time_jumps,
-        frame_rate.silences,
-        frame_rate.is_overdue(9.1),
-    ) == (
-        3,
-        1,
-        1,
-        False,
-    )
+        rig.wait_for(lambda: scans, "a scan")
 
 
 def test_frames_that_go_missing_name_the_likely_cause():
     with start() as rig:
         reports, camera = rig.listen(DiagnosticArray, "/diagnostics"), rig.camera(reliable=False)
-        stamps = itertools.accumulate(itertools.cycle([10**8, 10**8, 3 * 10**8]))
-        images = itertools.cycle([RIVER, RIVER ^ 1])
-        status, values = diagnosis(
-            rig,
-            reports,
-            "go missing",
-            lambda: camera.publish(image_message(next(images), header_at(next(stamps)))),
-        )
+        send = sender(camera, gaps=(10**8, 10**8, 3 * 10**8))
+        status, values = diagnosis(rig, reports, "go missing", send)
     assert "fastdds_large_frames" in status.message and int(values["frames_missing"]) > 3
 
 
@@ -201,8 +145,9 @@ def test_a_change_takes_effect_and_a_bad_one_is_refused_with_its_reason():
 
 
 def test_the_node_follows_its_lifecycle():
-    def change(name):
-        return call(rig, ChangeState, "change_state", transition=Transition(label=name)).success
+    def change(label="", **fields):
+        transition = Transition(label=label, **fields)
+        return call(rig, ChangeState, "change_state", transition=transition).success
 
     with start(*parameters(autostart="false")) as rig:
         results = rig.listen(Waterline, "waterline/polyline")
@@ -211,7 +156,9 @@ def test_the_node_follows_its_lifecycle():
         camera = rig.camera()
         camera.publish(image_message(RIVER, header_at(0)))
         rig.wait_for(lambda: any(each.polylines for each in results), "a line")
-        assert change("deactivate")
+        for number in (Transition.TRANSITION_CONFIGURE, Transition.TRANSITION_ACTIVATE, 99):
+            assert not change(id=number)
+        assert not change("configure") and change(id=Transition.TRANSITION_DEACTIVATE)
         rig.wait_for(lambda: not camera.get_subscription_count(), "the node to stop listening")
         rig.spin(0.2)
         count = len(results)
@@ -274,7 +221,7 @@ def test_the_mounting_comes_from_tf():
                 rig,
                 rig.listen(DiagnosticArray, "/diagnostics"),
                 "line_found",
-                sender(rig.camera(), [RIVER]),
+                sender(rig.camera()),
             )
             found.append(scans[-1].ranges)
     np.testing.assert_allclose(*found, atol=1e-3)

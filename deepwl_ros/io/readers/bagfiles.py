@@ -13,9 +13,9 @@ import zstandard
 from rosbags.highlevel import AnyReader
 from rosbags.typesys.store import Typestore
 
-from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.errors import InputError, Report
 from deepwl_ros.io.readers.frame import NANOSECONDS
-from deepwl_ros.io.readers.salvage import Record, Report, has_log, salvage
+from deepwl_ros.io.readers.salvage import Record, has_log, salvage
 from deepwl_ros.io.typestore import typestore
 
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"

@@ -4,11 +4,10 @@ from collections import deque
 from collections.abc import Container, Iterator
 from dataclasses import replace
 
-from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.errors import InputError, Report
 from deepwl_ros.io.image_codecs import decode_message
 from deepwl_ros.io.readers.bagfiles import Bag
 from deepwl_ros.io.readers.frame import NANOSECONDS, Frame, SensorMessage, stamp_of
-from deepwl_ros.io.readers.salvage import Report
 from deepwl_ros.io.readers.topics import (
     CAMERA_INFO,
     COMPRESSED,

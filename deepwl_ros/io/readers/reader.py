@@ -1,13 +1,12 @@
 """Frames from a picture, a folder, a video or a bag."""
 
 import sys
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 
-from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.errors import InputError, Report
 from deepwl_ros.core.imaging import check_size, size_of
 from deepwl_ros.core.pictures import read_image
-from deepwl_ros.core.settings import Settings
 from deepwl_ros.io.readers.frame import STILLS_PER_SECOND, Frame
 from deepwl_ros.io.readers.images import IMAGE_SUFFIXES, list_files, list_images, pictures_in
 from deepwl_ros.io.readers.topics import TopicSelection
@@ -37,10 +36,6 @@ VIDEO_SUFFIXES = {
 EVERY_FRAME = range(sys.maxsize)
 
 
-def sampled(settings: Settings) -> range:
-    return EVERY_FRAME[:: settings.sample_interval]
-
-
 def _to_stderr(loss: str) -> None:
     print(f"deepwl: {loss}", file=sys.stderr)
 
@@ -49,7 +44,7 @@ def read_frames(
     path: Path,
     choice: TopicSelection | None = None,
     wanted: Container[int] = EVERY_FRAME,
-    report: Callable[[str], None] = _to_stderr,
+    report: Report = _to_stderr,
 ) -> Iterator[Frame]:
     """The frames whose index is `wanted`. At least one has an image, or this raises.
 
@@ -88,7 +83,7 @@ def is_bag(path: Path) -> bool:
 
 
 def _open(
-    path: Path, choice: TopicSelection, wanted: Container[int], report: Callable[[str], None]
+    path: Path, choice: TopicSelection, wanted: Container[int], report: Report
 ) -> Iterator[Frame]:
     suffix = path.suffix.lower()
     if not path.exists():

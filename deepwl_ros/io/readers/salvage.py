@@ -16,6 +16,8 @@ from mcap.exceptions import McapError
 from mcap.opcode import Opcode
 from mcap.records import Channel, Chunk, Message, Schema
 
+from deepwl_ros.core.errors import Report
+
 MCAP_MAGIC = b"\x89MCAP0\r\n"
 RECORD_HEAD = struct.Struct("<BQ")  # opcode and length
 LARGEST_RECORD = 2**30
@@ -27,7 +29,6 @@ UNPACKERS: dict[str, Callable[[bytes], bytes]] = {
 DAMAGE = (McapError, struct.error, zstandard.ZstdError, RuntimeError, LookupError, ValueError)
 
 Record = tuple[str, str, int, bytes]  # topic, type, nanoseconds, CDR
-Report = Callable[[str], None]
 
 
 def salvage(path: Path, report: Report) -> Iterator[Record]:

@@ -1,6 +1,6 @@
 """Results as an MCAP bag, on the topics that the node publishes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -8,27 +8,25 @@ from typing import Any
 
 from rosbags.rosbag2 import StoragePlugin, Writer
 
-from deepwl_ros.core.result import Waterline
-from deepwl_ros.geometry.ranges import Ranges
 from deepwl_ros.io.files import replacing
 from deepwl_ros.io.readers.frame import NANOSECONDS, Frame
 from deepwl_ros.io.typestore import typestore
-from deepwl_ros.io.writers.results import AddResult
 from deepwl_ros.io.writers.ros_messages import TOPIC_TYPES, Messages
+from deepwl_ros.pipeline import Result
 
 
 @contextmanager
-def results_bag(path: Path, base_frame: str) -> Iterator[AddResult]:
+def results_bag(path: Path, metres_frame: str) -> Iterator[Callable[[Frame, Result], None]]:
     store = typestore()
     messages = Messages(lambda kind, **fields: store.types[kind](**fields))
     connections: dict[str, Any] = {}
 
-    def add(frame: Frame, waterline: Waterline, ranges: Ranges | None) -> None:
+    def add(frame: Frame, result: Result) -> None:
         header = messages.header(frame.stamp_or_time_ns, frame.frame_id)
         results = {
-            "polyline": messages.polyline(waterline, header),
-            "overlay": messages.overlay(waterline, header),
-            **(messages.metres(ranges, frame.stamp_or_time_ns, base_frame) if ranges else {}),
+            "polyline": messages.polyline(result.waterline, header),
+            "overlay": messages.overlay(result.waterline, header),
+            **messages.metres(result, frame.stamp_or_time_ns, metres_frame),
         }
         for name, message in results.items():
             kind = TOPIC_TYPES[name]

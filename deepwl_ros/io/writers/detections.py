@@ -7,14 +7,15 @@ from pathlib import Path
 import numpy as np
 
 from deepwl_ros.core.errors import InputError
-from deepwl_ros.core.result import Polyline, Status, Waterline
-from deepwl_ros.geometry.ranges import Ranges
+from deepwl_ros.core.result import NOTHING_SEEN, Polyline, Status, Waterline
 from deepwl_ros.io.readers.frame import NANOSECONDS, Frame
+from deepwl_ros.pipeline import Result
 
 FORMAT_VERSION = 1
 
 
-def detection_line(frame: Frame, waterline: Waterline, ranges: Ranges | None) -> str:
+def detection_line(frame: Frame, result: Result) -> str:
+    waterline, ranges = result.waterline or NOTHING_SEEN, result.ranges
     record: dict[str, object] = {
         "format": FORMAT_VERSION,
         "frame": frame.name,
@@ -30,15 +31,21 @@ def detection_line(frame: Frame, waterline: Waterline, ranges: Ranges | None) ->
             for line in waterline.polylines
         ],
     }
-    if ranges:
+    if ranges and result.clearance:
         record["metres"] = {
             "range_max": ranges.range_max,
             "scan": [_json_number(value) for value in ranges.scan.tolist()],
             "points": [list(map(_json_number, point)) for point in ranges.points.tolist()],
+            "clearance": {
+                side: round(free, 3) for side, free in result.clearance._asdict().items()
+            },
+            "blind": result.blind,
         }
-    return json.dumps(
-        record | ({"fault": frame.fault} if frame.fault else {}), separators=(",", ":")
-    )
+    if result.fault:
+        record["fault"] = result.fault
+    if result.warning:
+        record["warning"] = result.warning
+    return json.dumps(record, separators=(",", ":"))
 
 
 def _json_number(value: float) -> float | str | None:

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from deepwl_ros.core.result import Polyline, Status, Waterline
+from deepwl_ros.core.result import NOTHING_SEEN, Polyline, Status, Waterline
 from deepwl_ros.geometry.ranges import BEARINGS, BIN_WIDTH, NEAREST, Ranges, clockwise_sectors
 from deepwl_ros.io.readers.frame import NANOSECONDS
+from deepwl_ros.pipeline import Result
 
 STATUS_CODES = {Status.UNUSABLE: 0, Status.LINE_FOUND: 1, Status.OPEN_WATER: 2, Status.NO_WATER: 3}
 TOPIC_TYPES = {
@@ -17,7 +18,9 @@ TOPIC_TYPES = {
     "scan": "sensor_msgs/msg/LaserScan",
     "scan_frd": "sensor_msgs/msg/LaserScan",
     "points": "sensor_msgs/msg/PointCloud2",
+    "clearance": "deepwl_ros_msgs/msg/Clearance",
 }
+METRES_TOPICS = ("scan", "scan_frd", "points", "clearance")
 POINT_FIELDS = ("x", "y", "z", "confidence", "range_uncertainty")
 FLOAT32, LINE_LIST = 7, 2  # of PointField and ImageMarker
 MAVLINK_SECTORS = 72
@@ -36,8 +39,8 @@ class Messages:
         stamp = self._make("builtin_interfaces/msg/Time", sec=sec, nanosec=nanosec)
         return self._make("std_msgs/msg/Header", stamp=stamp, frame_id=frame_id)
 
-    def polyline(self, waterline: Waterline, header: Any) -> Any:
-        make = self._make
+    def polyline(self, waterline: Waterline | None, header: Any) -> Any:
+        make, waterline = self._make, waterline or NOTHING_SEEN
         return make(
             TOPIC_TYPES["polyline"],
             header=header,
@@ -58,8 +61,8 @@ class Messages:
             processing_time=float(waterline.processing_time),
         )
 
-    def overlay(self, waterline: Waterline, header: Any) -> Any:
-        make = self._make
+    def overlay(self, waterline: Waterline | None, header: Any) -> Any:
+        make, waterline = self._make, waterline or NOTHING_SEEN
         blue = make("std_msgs/msg/ColorRGBA", r=0.0, g=0.0, b=1.0, a=1.0)
         pairs = (line.points.repeat(2, axis=0)[1:-1] + 0.5 for line in waterline.polylines)
         return make(
@@ -83,17 +86,30 @@ class Messages:
             outline_colors=[],
         )
 
-    def metres(self, ranges: Ranges, stamp_ns: int, base_frame: str) -> dict[str, Any]:
+    def metres(self, result: Result, stamp_ns: int, frame_id: str) -> dict[str, Any]:
         """By topic."""
-        header, mirrored = (self.header(stamp_ns, base_frame + end) for end in ("", "_frd"))
-        sectors = clockwise_sectors(ranges.scan, MAVLINK_SECTORS)
-        sectors[np.isinf(sectors)] = ranges.range_max + PAST_MAXIMUM
-        sector_width = 2 * math.pi / MAVLINK_SECTORS
-        return {
+        ranges, clearance = result.ranges, result.clearance
+        if ranges is None or clearance is None:
+            return {}
+        header = self.header(stamp_ns, frame_id)
+        messages = {
+            "clearance": self._make(TOPIC_TYPES["clearance"], header=header, **clearance._asdict())
+        }
+        # An autopilot takes any scan, even an empty one, as proof that the sensor works.
+        if result.blind:
+            return messages
+        return messages | {
             "scan": self._scan(header, ranges.scan, BEARINGS[0], BIN_WIDTH, ranges.range_max),
-            "scan_frd": self._scan(mirrored, sectors, 0, sector_width, ranges.range_max),
+            "scan_frd": self._mavlink_scan(self.header(stamp_ns, f"{frame_id}_frd"), ranges),
             "points": self._cloud(header, ranges),
         }
+
+    def _mavlink_scan(self, header: Any, ranges: Ranges) -> Any:
+        # ArduPilot writes the face in which a scan starts twice, and keeps only the second half.
+        sectors = np.roll(clockwise_sectors(ranges.scan, MAVLINK_SECTORS), MAVLINK_SECTORS // 2)
+        sectors[np.isinf(sectors)] = ranges.range_max + PAST_MAXIMUM
+        step = 2 * math.pi / MAVLINK_SECTORS
+        return self._scan(header, sectors, -math.pi, step, ranges.range_max)
 
     def _scan(self, header: Any, scan: Any, first: float, step: float, range_max: float) -> Any:
         return self._make(
@@ -133,6 +149,11 @@ class Messages:
             data=ranges.points.astype("<f4").ravel().view(np.uint8),
             is_dense=True,
         )
+
+
+def had_picture(message: Any) -> bool:
+    """A Waterline message has no field for this, and says it with a size of 0."""
+    return bool(message.width)
 
 
 def waterline_from(message: Any) -> Waterline:

@@ -13,19 +13,23 @@ from diagnostic_msgs.msg import DiagnosticArray
 from sensor_msgs.msg import CameraInfo, Image, Imu, LaserScan
 from tqdm import trange
 
+from deepwl_ros.checks.frozen import BUFFERS
 from deepwl_ros.core.imaging import Array, resize, size_of
 from deepwl_ros.core.settings import Settings
 from deepwl_ros.io.readers.frame import NANOSECONDS, stamp_of
 from deepwl_ros.io.readers.topics import info_topic
+from deepwl_ros.io.writers.ros_messages import had_picture
 from deepwl_ros.io.writers.tables import table
 from deepwl_ros.node.message_types import header_at, image_message
 from deepwl_ros.node.subscriptions import IMU_TOPIC, INPUT_TOPIC
 from deepwl_ros.tools.ros.rig import Rig, node_command, running_node, settings_arguments
 
 IMU_SAMPLES_PER_FRAME = 2
+FEWEST_PICTURES = BUFFERS + 2
 IDLE_SECONDS = 5.0
 # With faults, each comes once in so many frames.
 CORRUPT, SIZE_CHANGE, TIME_JUMP, RESTART = 20, 70, 110, 250
+A_DAY = 86_400 * NANOSECONDS
 WARM_UP_SHARE = 0.1
 
 
@@ -53,8 +57,14 @@ class _Boat:
 
     def __init__(self, rig: Rig, images: list[Array], load: Load, metres: bool) -> None:
         self._rig, self._load = rig, load
-        # A single picture, sent over and over, would count as a frozen camera.
-        images = images if len(images) > 1 else [images[0], images[0] ^ 1]
+        if len(images) < FEWEST_PICTURES:
+            # A few pictures, sent over and over, would count as a frozen camera.
+            images = [
+                images[n * len(images) // FEWEST_PICTURES] ^ 2 * n for n in range(FEWEST_PICTURES)
+            ]
+        else:
+            # Back by other frames than forth, so that a clip has neither a cut nor a repeat.
+            images = images[::2] + images[1::2][::-1]
         width, height = size_of(images[0])
         sizes = [(width, height), *[(max(160, height), max(120, height // 2))] * load.faults]
         self._messages = [
@@ -85,11 +95,10 @@ class _Boat:
 
     def send_frame(self, number: int) -> None:
         if self._due(number, TIME_JUMP):
-            self._offset = 100 * NANOSECONDS - self._offset
+            self._offset = A_DAY - self._offset
             self.faults["time_jumps"] += 1
         sized = self._messages[number // SIZE_CHANGE % len(self._messages)]
-        # There and back, so that a clip has no cut where it starts again.
-        message = sized[abs((number + len(sized) - 1) % (2 * len(sized) - 2) - len(sized) + 1)]
+        message = sized[number % len(sized)]
         width, height, header = message.width, message.height, header_at(self._now())
         if self._info:
             k = [0.7 * width, 0.0, width / 2, 0.0, 0.7 * width, height / 2, 0.0, 0.0, 1.0]
@@ -102,7 +111,7 @@ class _Boat:
         self._camera.publish(message)
 
     def _now(self) -> int:
-        return time.monotonic_ns() + self._offset
+        return time.time_ns() + self._offset
 
 
 def benchmark_node(settings: Settings, images: list[Array], load: Load) -> str:
@@ -112,7 +121,7 @@ def benchmark_node(settings: Settings, images: list[Array], load: Load) -> str:
 
         def delay_ms(result: Waterline) -> float | None:
             sent = sent_at.get(stamp_of(result.header))
-            return 1000 * (time.monotonic() - sent) if sent and result.width else None
+            return 1000 * (time.monotonic() - sent) if sent and had_picture(result) else None
 
         delays = rig.listen(Waterline, "waterline/polyline", delay_ms)
         reports = rig.listen(DiagnosticArray, "/diagnostics", lambda each: each.status[0].values)

@@ -12,7 +12,13 @@ from deepwl_ros.io.writers.overlay import draw_comparison
 WORST_SHOWN = 6
 APART = 2.0  # seconds: neighbouring frames of a video show one and the same mistake
 
-Attempt = tuple[Waterline | None, float | None]  # one contender's result, and its F1 if labelled
+
+@dataclass(frozen=True)
+class Attempt:
+    """One model's answer to a frame."""
+
+    waterline: Waterline | None = None
+    f1: float | None = None  # if the frame is labelled
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,13 +34,13 @@ class Gallery:
         self.worst: list[Exhibit] = []
 
     def offer(self, frame: Frame, attempts: list[Attempt], water: Array | None) -> None:
-        marks = [_mark(waterline, f1) for waterline, f1 in attempts if waterline]
+        marks = [_mark(each.waterline, each.f1) for each in attempts if each.waterline]
         if frame.image is None or not marks:
             return
         near = [each for each in self.worst if abs(each.time - frame.time) < APART]
         rivals = near if near and not frame.is_still else self.worst[WORST_SHOWN - 1 :]
         if all(min(marks) < each.mark for each in rivals):
-            views = [_view(frame.image, *attempt, water) for attempt in attempts]
+            views = [_view(frame.image, attempt, water) for attempt in attempts]
             kept = [each for each in self.worst if each not in rivals]
             kept.append(Exhibit(min(marks), frame.name, frame.time, views))
             self.worst = sorted(kept, key=lambda each: each.mark)
@@ -46,10 +52,8 @@ def _mark(waterline: Waterline, f1: float | None) -> float:
     return 1.0 if waterline.status in (Status.OPEN_WATER, Status.NO_WATER) else waterline.confidence
 
 
-def _view(
-    image: Array, waterline: Waterline | None, f1: float | None, water: Array | None
-) -> tuple[str, bytes]:
-    caption = "no result"
+def _view(image: Array, attempt: Attempt, water: Array | None) -> tuple[str, bytes]:
+    caption, waterline, f1 = "no result", attempt.waterline, attempt.f1
     if waterline:
         caption = f"{waterline.status.value}, confidence {waterline.confidence:.2f}"
         caption += "" if f1 is None else f", F1 {f1:.2f}"

@@ -6,18 +6,24 @@ from pathlib import Path
 
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import rescale_points, size_of
-from deepwl_ros.core.result import Polyline, Waterline
+from deepwl_ros.core.result import NOTHING_SEEN, Polyline, Waterline
 from deepwl_ros.core.settings import Settings
-from deepwl_ros.detection.detector import Detector
-from deepwl_ros.io.detected import FrameDetector
 from deepwl_ros.io.readers.frame import Frame, stamp_of
 from deepwl_ros.io.readers.topics import WATERLINE
+from deepwl_ros.io.recorded import RecordedPipeline
 from deepwl_ros.io.writers.detections import read_detections
 from deepwl_ros.io.writers.ros_messages import waterline_from
 
 MOST_WAITING = 1000  # recorded results whose frames have not come yet
 
-Answer = Callable[[Frame], tuple[Frame, Waterline | None]]
+
+@dataclass(frozen=True)
+class Prediction:
+    waterline: Waterline
+    fault: str = ""  # what was wrong with the picture
+
+
+Answer = Callable[[Frame], Prediction | None]
 
 
 @dataclass(frozen=True)
@@ -28,7 +34,16 @@ class PredictionSource:
 
 
 def detecting(name: str, settings: Settings) -> PredictionSource:
-    return PredictionSource(name, lambda _: FrameDetector(Detector(settings)))
+    def begin(_: int) -> Answer:
+        pipeline = RecordedPipeline(settings)
+
+        def answer(frame: Frame) -> Prediction:
+            detection = pipeline.detect(frame)
+            return Prediction(detection.waterline or NOTHING_SEEN, detection.fault)
+
+        return answer
+
+    return PredictionSource(name, begin)
 
 
 def models_in(folder: Path, settings: Settings) -> Settings:
@@ -43,7 +58,12 @@ def models_in(folder: Path, settings: Settings) -> Settings:
 def from_files(paths: tuple[Path, ...]) -> PredictionSource:
     def begin(number: int) -> Answer:
         found = read_detections(paths[number])
-        return lambda frame: (frame, found.get(Path(frame.name).stem))
+
+        def answer(frame: Frame) -> Prediction | None:
+            waterline = found.get(Path(frame.name).stem)
+            return Prediction(waterline, frame.fault) if waterline else None
+
+        return answer
 
     return PredictionSource(", ".join(path.name for path in paths), begin, silence_scores_zero=True)
 
@@ -52,14 +72,14 @@ def as_recorded() -> PredictionSource:
     def begin(_: int) -> Answer:
         waiting: dict[int | None, tuple[Waterline, float]] = {}
 
-        def answer(frame: Frame) -> tuple[Frame, Waterline | None]:
+        def answer(frame: Frame) -> Prediction | None:
             for kind, message, time in frame.sensor_messages:
                 if kind == WATERLINE:
                     waiting[stamp_of(message.header)] = waterline_from(message), time
                 if len(waiting) > MOST_WAITING:
                     del waiting[next(iter(waiting))]
             if frame.stamp_ns not in waiting:
-                return frame, None
+                return None
             waterline, time = waiting.pop(frame.stamp_ns)
             # The bag may hold a smaller copy of the frames than the node saw.
             seen = (waterline.width, waterline.height)
@@ -69,7 +89,8 @@ def as_recorded() -> PredictionSource:
                 for line in waterline.polylines
             )
             latency = max(time - frame.time, waterline.processing_time)
-            return frame, Waterline(waterline.status, *size, lines, timings={"recorded": latency})
+            scaled = Waterline(waterline.status, *size, lines, timings={"recorded": latency})
+            return Prediction(scaled, frame.fault)
 
         return answer
 

@@ -1,22 +1,22 @@
 """Runs one or two contenders over sites or a recording."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from tqdm import tqdm
 
 from deepwl_ros.core.errors import InputError
-from deepwl_ros.io.detected import read_ahead
 from deepwl_ros.io.labels.label import Label
 from deepwl_ros.io.labels.places import MASK_FOLDERS, label_places
 from deepwl_ros.io.labels.reader import by_frame_number, read_labels
 from deepwl_ros.io.labels.sites import Site, find_sites, site_folders
+from deepwl_ros.io.readers.ahead import read_ahead
 from deepwl_ros.io.readers.frame import STILLS_PER_SECOND, Frame
 from deepwl_ros.tools.evaluation.assessment import Assessment, Figures, overall
 from deepwl_ros.tools.evaluation.gallery import Attempt, Gallery
 from deepwl_ros.tools.evaluation.metrics import Truth
-from deepwl_ros.tools.evaluation.predictions import PredictionSource
+from deepwl_ros.tools.evaluation.predictions import Prediction, PredictionSource
 
 
 @dataclass(frozen=True)
@@ -105,16 +105,12 @@ def _assess(
         label = recording.labels.get(Path(frame.name).stem)
         truth = Truth(label.water_for(frame.image)) if label and frame.image is not None else None
         labelled += bool(truth)
-        attempts: list[Attempt] = []
-        for contender, answer, assessment in zip(
-            contenders, answers, outcome.assessments, strict=True
-        ):
-            answered, waterline = answer(frame)
-            if waterline:
-                assessment.add(answered, waterline, truth)
-            else:
-                assessment.add_unanswered(bool(truth) and contender.silence_scores_zero)
-            attempts.append((waterline, assessment.scores[-1].f1 if waterline and truth else None))
+        attempts = [
+            _attempt(frame, answer(frame), truth, assessment, contender.silence_scores_zero)
+            for contender, answer, assessment in zip(
+                contenders, answers, outcome.assessments, strict=True
+            )
+        ]
         if pictures and (truth or not recording.labels):
             outcome.gallery.offer(frame, attempts, truth.water if truth else None)
     if recording.labels and not labelled:
@@ -125,3 +121,17 @@ def _assess(
         if not assessment.figures()["frames"]:
             raise InputError(f"{contender.name} names no frame of {recording.name}")
     return outcome
+
+
+def _attempt(
+    frame: Frame,
+    prediction: Prediction | None,
+    truth: Truth | None,
+    assessment: Assessment,
+    silence_scores_zero: bool,
+) -> Attempt:
+    if prediction is None:
+        assessment.add_unanswered(bool(truth) and silence_scores_zero)
+        return Attempt()
+    assessment.add(replace(frame, fault=prediction.fault), prediction.waterline, truth)
+    return Attempt(prediction.waterline, assessment.scores[-1].f1 if truth else None)

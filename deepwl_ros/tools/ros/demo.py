@@ -12,6 +12,7 @@ from deepwl_ros.io.image_codecs import decode_message
 from deepwl_ros.io.readers.frame import Frame
 from deepwl_ros.io.writers.ros_messages import waterline_from
 from deepwl_ros.node.message_types import header_at, image_message
+from deepwl_ros.pipeline import sampled
 from deepwl_ros.tools.ros.rig import node_command, running_node, settings_arguments
 
 POINTS_SHOWN = 5
@@ -29,7 +30,7 @@ def play_through_node(
         for count, (frame, image) in enumerate(decoded):
             camera.publish(image_message(image, header_at(frame.stamp_or_time_ns, frame.frame_id)))
             rig.spin(0.02)
-            if count % settings.sample_interval == 0:
+            if count in sampled(settings):
                 rig.wait_for(lambda: results and pictures, "a result")
                 yield (
                     frame,

@@ -21,6 +21,7 @@ from sensor_msgs.msg import Image
 
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.settings import Settings
+from deepwl_ros.io.writers.ros_messages import had_picture
 from deepwl_ros.node.context import ros_context
 from deepwl_ros.node.subscriptions import INPUT_TOPIC, qos
 
@@ -89,7 +90,7 @@ class Rig:
 
     def results(self, topic: str = "waterline/polyline") -> list[Waterline]:
         """Only the answers to frames: not the node's reminders that it sees nothing."""
-        return self.listen(Waterline, topic, lambda each: each if each.width else None)
+        return self.listen(Waterline, topic, lambda each: each if had_picture(each) else None)
 
     def camera(
         self, kind: type = Image, topic: str = INPUT_TOPIC, reliable: bool = True

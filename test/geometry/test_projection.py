@@ -3,22 +3,33 @@ import pytest
 from scenes import LENSES, imu, info, project, rotation, waterline_of
 from support import DATA
 
-from deepwl_ros import InputError, Settings
-from deepwl_ros.geometry.camera import Camera
+from deepwl_ros import Camera, Pipeline, Settings
+from deepwl_ros.core.sensors import FrameInfo
+from deepwl_ros.geometry.attitude import AttitudeHistory
 from deepwl_ros.geometry.pose import OPTICAL_AXES, Pose
-from deepwl_ros.geometry.rangefinder import Rangefinder
-from deepwl_ros.geometry.ranges import clockwise_sectors
+from deepwl_ros.geometry.ranges import clockwise_sectors, longest_range, measure
 from deepwl_ros.io.labels.sites import find_sites
+from deepwl_ros.io.sensor_feed import SensorFeed
+from deepwl_ros.pipeline import Detection
 
-SECOND = 10**9
 AHEAD = 180  # the bin of bearing 0
 
 
-def finder(camera_info=None, topic="/camera/image_raw", transforms=None, **settings):
-    settings = Settings(**{"camera_height": 1, "attitude": "level", **settings})
-    made = Rangefinder(settings, topic, transforms)
-    made.add_info(camera_info or info())
-    return made
+def finder(camera_info=None, topic="/camera/image_raw", **settings):
+    pipeline = Pipeline(**{"camera_height": 1, "attitude": "level", **settings})
+    SensorFeed(pipeline, topic).add_camera_info(camera_info or info())
+    return pipeline
+
+
+def result_of(pipeline, waterline, time=0.0):
+    return pipeline.measure(Detection(FrameInfo(time, time, frame_id="camera"), waterline))
+
+
+def ranges_from(camera, waterline, **changes):
+    """With no check of whether the camera can be a real one."""
+    settings = Settings(camera_height=1, **changes)
+    range_max = longest_range(camera, 1, settings)
+    return measure(waterline, camera, Pose.from_settings(settings), range_max, settings)
 
 
 def bank(start, end, count=200, **view):
@@ -27,7 +38,7 @@ def bank(start, end, count=200, **view):
 
 
 def scan_of(waterline, **settings):
-    return finder(**settings).measure(waterline, 0, "camera").scan
+    return result_of(finder(**settings), waterline).ranges.scan
 
 
 FAR_BANK = bank((200, 200), (200, -200))
@@ -49,9 +60,9 @@ def test_exact_pixels_give_exact_metres_to_20_m_through_each_lens(lens, tilt):
     }
     made = finder(camera_info, attitude="imu", attitude_error=0.2, **mounting)
     # The frame falls a quarter of the way between two samples, on a boat that heads south-west.
-    made.attitude.add(imu(4.975, tilt[0] - 1, tilt[1] - 1, 225))
-    made.attitude.add(imu(5.075, tilt[0] + 3, tilt[1] + 3, 225))
-    points = made.measure(waterline_of(pixels[seen]), 5 * SECOND, "camera").points
+    made.add_imu(imu(4.975, tilt[0] - 1, tilt[1] - 1, 225))
+    made.add_imu(imu(5.075, tilt[0] + 3, tilt[1] + 3, 225))
+    points = result_of(made, waterline_of(pixels[seen]), 5).ranges.points
     assert seen.sum() > 200
     errors = np.hypot(*(points[:, :2] - places[seen]).T) / reach.ravel()[seen]
     assert errors.max() < 0.02
@@ -73,9 +84,8 @@ def test_a_rectified_topic_uses_the_projection_matrix_and_no_distortion():
     camera_info = info("plumb_bob", LENSES["plumb_bob"])
     ideal = info(k=camera_info.p.reshape(3, 4)[:, :3].ravel())
     pixels, _ = project(np.array([[8.0, 4.0], [8.0, -3.0]]), ideal)
-    ranges = finder(camera_info, "/cam/image_rect_color/compressed").measure(
-        waterline_of(pixels), 0, ""
-    )
+    made = finder(camera_info, "/cam/image_rect_color/compressed")
+    ranges = result_of(made, waterline_of(pixels)).ranges
     np.testing.assert_allclose(ranges.points[:, :2], [[8, 4], [8, -3]], atol=0.01)
 
 
@@ -97,14 +107,14 @@ def test_a_sparse_near_line_leaves_no_gap_for_the_far_one_to_show_through():
 def test_range_stops_where_pitch_error_spoils_it_and_the_sky_has_none():
     sky = np.array([[100.0, 300.0], [1300.0, 300.0]])
     limits = [
-        finder(attitude_error=error).measure(waterline_of(sky), 0, "") for error in (0.1, 1, 3)
+        result_of(finder(attitude_error=error), waterline_of(sky)).ranges for error in (0.1, 1, 3)
     ]
     assert [len(each.points) for each in limits] == [0, 0, 0]
     assert 30 > limits[0].range_max > 20 > limits[1].range_max > 10 > limits[2].range_max
     # A degree of pitch at 1 m of height turns 20 m into 31 m, and 10 m into 12.1 m.
-    ranges = finder(
-        info(k=np.array([1e5, 0, 720, 0, 1e5, -9460, 0, 0, 1])), attitude_error=1
-    ).measure(waterline_of(np.array([[720.0, 540.0], [721.0, 540.0]])), 0, "")
+    telescope = Camera((1440, 1080), (1e5, 1e5), (720, -9460))
+    line = waterline_of(np.array([[720.0, 540.0], [721.0, 540.0]]))
+    ranges = ranges_from(telescope, line, attitude_error=1)
     np.testing.assert_allclose(ranges.points[0, [0, 4]], [10, 2.14], atol=0.02)
 
 
@@ -118,9 +128,9 @@ def test_the_mounting_and_the_imus_own_axes_may_come_from_transforms():
         return matrix
 
     made = finder(transforms=transforms, mounting="tf", base_height=0.3, attitude="imu")
-    made.attitude.add(imu(0, 184, 0))
+    made.add_imu(imu(0, 184, 0))
     pixels, _ = project(np.array([[9.0, 2.0], [9.0, -2.0]]), info(), (4, 0), (1, 0, 1), (0, 5, 0))
-    points = made.measure(waterline_of(pixels), 0, "optical").points
+    points = result_of(made, waterline_of(pixels)).ranges.points
     np.testing.assert_allclose(points[:, :3], [[9, 2, -0.3], [9, -2, -0.3]], atol=0.01)
 
 
@@ -129,11 +139,15 @@ def test_the_mounting_and_the_imus_own_axes_may_come_from_transforms():
     [
         (info(k=np.zeros(9)), {}, [], "not calibrated"),
         (info("kannala", [0.1]), {}, [], "distortion_model is 'kannala'"),
-        (info(width=720, height=540), {}, [], "describes 720x540 frames, but they are 1440x1080"),
-        (info(), {"camera_height": 0}, [], "mounting is not given"),
+        (
+            info("plumb_bob", (), (720, 540)),
+            {},
+            [],
+            "describes 720x540 frames, but they are 1440x1080",
+        ),
         (info(), {"mounting": "tf", "base_height": 1}, [], "optical frame"),
         (info(), {"attitude": "imu"}, [], "no Imu message"),
-        (info(), {"attitude": "imu"}, [imu(5, covariance=-1)], "no orientation"),
+        (info(), {"attitude": "imu"}, [imu(5, orientation=None)], "no orientation"),
         (info(), {"attitude": "imu"}, [imu(3.9), imu(4)], "1.00 s from the frame"),
         (info(), {"attitude": "imu"}, [imu(4.5), imu(5.5)], "5 Hz or more"),
         (info(), {"attitude": "imu"}, [imu(5, 180)], "leans over"),
@@ -142,16 +156,16 @@ def test_the_mounting_and_the_imus_own_axes_may_come_from_transforms():
 def test_what_is_missing_is_named_and_no_metres_are_invented(camera_info, settings, samples, cause):
     made = finder(camera_info, transforms=lambda *_: np.eye(4), **settings)
     for sample in samples:
-        made.attitude.add(sample)
-    with pytest.raises(InputError, match=cause):
-        made.measure(waterline_of(FAR_BANK), 5 * SECOND, "camera")
+        made.add_imu(sample)
+    result = result_of(made, waterline_of(FAR_BANK), 5)
+    assert cause in result.fault and result.blind and np.isnan(result.ranges.scan).all()
 
 
 def test_attitude_starts_afresh_when_a_bag_loops():
-    history = finder().attitude
+    history = AttitudeHistory()
     for sample in (imu(5, 0, 9), imu(60, 0, 9), imu(5)):
         history.add(sample)
-    np.testing.assert_allclose(history.up_at(5 * SECOND), [0, 0, 1], atol=1e-9)
+    np.testing.assert_allclose(history.up_at(5), [0, 0, 1], atol=1e-9)
 
 
 def range_coverage(site, detector, attitude_error):
@@ -165,15 +179,12 @@ def range_coverage(site, detector, attitude_error):
         height, width = frame.water.shape
         focal, horizon = 0.714 * width, frame.water.any(axis=1).argmax() - 0.01 * width
         pitch = np.degrees(np.arctan2(height / 2 - horizon, focal))
-        k = np.array([focal, 0, width / 2, 0, focal, height / 2, 0, 0, 1])
-        made = finder(
-            info(k=k, width=width, height=height), camera_pitch=pitch, attitude_error=attitude_error
-        )
-        camera, pose = (
-            Camera((width, height), (focal, focal), (width / 2, height / 2)),
-            Pose.from_settings(made.settings),
-        )
-        points = made.measure(detector.detect(frame.image), 0, "").points
+        camera = Camera((width, height), (focal, focal), (width / 2, height / 2))
+        pose = Pose.from_settings(Settings(camera_height=1, camera_pitch=pitch))
+        waterline = detector.detect(frame.image)
+        points = ranges_from(
+            camera, waterline, camera_pitch=pitch, attitude_error=attitude_error
+        ).points
         for (x, y), point in zip(camera.pixels(pose.rays_to(points[:, :2])), points, strict=True):
             edges = np.flatnonzero(np.diff(frame.water[:, round(x)])) + 0.5
             true = pose.on_water(
