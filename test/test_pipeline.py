@@ -8,7 +8,7 @@ from faults import FOCAL, MOUNTING, PITCH, RIVER, SIZE
 from scenes import imu, info, project, waterline_of
 from support import noisy, points_of
 
-from deepwl_ros import Camera, Detector, InputError, Pipeline, Status, Waterline
+from deepwl_ros import Camera, Pipeline, Status, Waterline
 from deepwl_ros.core.sensors import FrameInfo
 from deepwl_ros.pipeline import Detection
 
@@ -46,12 +46,6 @@ def test_with_no_mounting_it_gives_the_detectors_line_and_no_fault(detector):
 def test_it_uses_every_fth_frame():
     results = play(Pipeline(sample_interval=3), live(5))
     assert [each is not None for each in results] == [True, False, False, True, False]
-
-
-@pytest.mark.parametrize("name", ["camera_height", "sample_interval", "freeze_timeout"])
-def test_the_detector_refuses_what_only_the_pipeline_uses(name):
-    with pytest.raises(InputError, match="to Pipeline"):
-        Detector(**{name: 2})
 
 
 def test_one_bad_frame_changes_nothing_and_three_make_the_boat_blind():

@@ -6,7 +6,7 @@ from deepwl_ros.geometry.ranges import HORIZON_MARGIN, Ranges
 from deepwl_ros.geometry.viewpoint import Viewpoint
 
 HIGHEST_MAST = 5.0  # metres, on a small boat
-COVERED = 0.1  # of the picture
+COVERED = 0.1  # of the picture's lower half; a blank sky is no cover
 
 
 def reach_fault(viewpoint: Viewpoint) -> str:
@@ -30,7 +30,8 @@ def why_unknown(
     waterline: Waterline, ranges: Ranges, viewpoint: Viewpoint, attitude_error: float
 ) -> str:
     """For a frame that does not show the way ahead."""
-    if waterline.covered is not None and waterline.covered.mean() > COVERED:
+    covered = waterline.covered
+    if covered is not None and covered[len(covered) // 2 :].mean() > COVERED:
         return "the way ahead is unknown: part of the picture is blank; clean or uncover the lens"
     if waterline.status is Status.UNUSABLE:
         return "the view is unusable; clean or uncover the lens, or wait for better light"
