@@ -59,5 +59,7 @@
     attitude: imu
     # Degrees that the attitude stays within, nine times in ten.
     attitude_error: 0.5
+    # Seconds by which the frames' stamps are later than their exposure.
+    camera_delay: 0.0
     # Metres. The range stops sooner if its error demands it.
     max_range: 50.0

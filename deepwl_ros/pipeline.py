@@ -173,7 +173,7 @@ class Pipeline:
         time = detection.frame.time
         if detection.fault or time is None or not self.settings.wants_imu:
             return False
-        return self._attitude.is_behind(time)
+        return self._attitude.is_behind(time - self.settings.camera_delay)
 
     def measure(self, detection: Detection) -> Result:
         """Call this once for each detection, in order."""
@@ -241,6 +241,7 @@ class Pipeline:
             return UP
         if time is None:
             raise InputError("the frame has no time to find its attitude by; set attitude: level")
+        time -= self.settings.camera_delay
         up, imu = self._attitude.up_at(time), self._attitude.newest
         assert imu
         recent = self._attitude.leading_to(time, gravity.WINDOW)

@@ -83,6 +83,17 @@ def test_stamps_that_stand_still_are_noticed_with_no_other_clock():
     assert not results[0].blind and results[-1].blind and "stand still" in results[-1].fault
 
 
+def test_the_attitude_is_that_of_the_exposure_and_not_of_the_stamp():
+    def scan(**changes):
+        pipeline = mounted(attitude="imu", **changes)
+        for time, pitch in ((0.9, 5), (1.0, 0)):
+            pipeline.add_imu(imu(time, 0, pitch, acceleration=None))
+        return pipeline.process(RIVER, 1.0).ranges.scan[AHEAD]
+
+    assert scan(camera_delay=0.1) == pytest.approx(scan(camera_pitch=PITCH + 5), rel=0.01)
+    assert scan(camera_delay=0.1) < 15 < scan()
+
+
 def test_two_imus_or_two_calibrations_on_one_topic_are_named():
     imus, calibrations = mounted(attitude="imu"), mounted()
     for index in range(6):

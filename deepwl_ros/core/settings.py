@@ -128,6 +128,11 @@ class Settings:
     attitude_error: float = _metres(
         0.5, "Degrees that the attitude stays within, nine times in ten.", range=(0.0, 20.0)
     )
+    camera_delay: float = _metres(
+        0.0,
+        "Seconds by which the frames' stamps are later than their exposure, on the IMU's clock.",
+        range=(-1.0, 1.0),
+    )
     max_range: float = _metres(
         50.0, "Metres. The range stops sooner if its error demands it.", range=(1.0, 600.0)
     )
