@@ -127,6 +127,10 @@ class Pipeline:
         """Give `reason` in place of metres, until the next `set_camera`."""
         self._calibrations.clear(reason)
 
+    def camera_for(self, size: tuple[int, int]) -> Camera:
+        """The calibration for frames of this width and height, or InputError with what is wrong."""
+        return self._calibrations.for_size(size)
+
     def add_imu(self, sample: ImuSample) -> None:
         self._attitude.add(sample)
         self._imus.add(sample.frame_id, sample.time)
@@ -216,9 +220,7 @@ class Pipeline:
         """Raises InputError with what is missing or wrong, rather than invent a metre."""
         settings, upright = self.settings, turned_waterline(waterline, turns)
         mounted = turned_pose(self._mounting.camera(frame.frame_id), turns)
-        camera = turned_camera(
-            self._calibrations.for_size((waterline.width, waterline.height)), turns
-        )
+        camera = turned_camera(self.camera_for((waterline.width, waterline.height)), turns)
         self._range_max = longest_range(camera, mounted.position[2], settings)
         view = Viewpoint(camera, mounted.tilted(self._up(frame.time)), self._range_max)
         if fault := height_fault(view):

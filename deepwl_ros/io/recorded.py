@@ -14,14 +14,14 @@ class RecordedPipeline:
 
     def __init__(self, settings: Settings) -> None:
         self._transforms = StaticTransforms()
-        self._pipeline = Pipeline(settings, transforms=self._transforms)
+        self.pipeline = Pipeline(settings, transforms=self._transforms)
         self._feed: SensorFeed | None = None
 
     def process(self, frame: Frame) -> Result:
-        return self._pipeline.measure(self.detect(frame))
+        return self.pipeline.measure(self.detect(frame))
 
     def detect(self, frame: Frame) -> Detection:
-        feed = self._feed = self._feed or SensorFeed(self._pipeline, frame.topic)
+        feed = self._feed = self._feed or SensorFeed(self.pipeline, frame.topic)
         takers = {
             CAMERA_INFO: feed.add_camera_info,
             IMU: feed.add_imu,
@@ -32,7 +32,7 @@ class RecordedPipeline:
                 take(each.message)
         if frame.image is None:
             return Detection(_info(frame), fault=frame.fault)
-        return self._pipeline.detect(frame.image, _info(frame))
+        return self.pipeline.detect(frame.image, _info(frame))
 
 
 def _info(frame: Frame) -> FrameInfo:

@@ -30,17 +30,19 @@ class SensorFeed:
             self._pipeline.forget_camera(str(error))
 
     def add_imu(self, imu: Any) -> None:
-        def measured(name: str, axes: str) -> list[float] | None:
-            if getattr(imu, f"{name}_covariance")[0] == NOT_MEASURED:
-                return None
-            return [getattr(getattr(imu, name), axis) for axis in axes]
+        self._pipeline.add_imu(imu_sample(imu))
 
-        self._pipeline.add_imu(
-            ImuSample(
-                time=stamp_of(imu.header) / NANOSECONDS,
-                orientation=measured("orientation", "xyzw"),
-                acceleration=measured("linear_acceleration", "xyz"),
-                angular_velocity=measured("angular_velocity", "xyz"),
-                frame_id=imu.header.frame_id,
-            )
-        )
+
+def imu_sample(imu: Any) -> ImuSample:
+    def measured(name: str, axes: str) -> list[float] | None:
+        if getattr(imu, f"{name}_covariance")[0] == NOT_MEASURED:
+            return None
+        return [getattr(getattr(imu, name), axis) for axis in axes]
+
+    return ImuSample(
+        time=stamp_of(imu.header) / NANOSECONDS,
+        orientation=measured("orientation", "xyzw"),
+        acceleration=measured("linear_acceleration", "xyz"),
+        angular_velocity=measured("angular_velocity", "xyz"),
+        frame_id=imu.header.frame_id,
+    )
