@@ -38,14 +38,12 @@ def _node(given, executable, remappings=(), **options):
 
 def _nodes(context):
     given = dict(context.launch_configurations)
-    given["use_sim_time"] = given["use_sim_time"] or ("true" if given["bag"] else "false")
+    if given["bag"] and not given["use_sim_time"]:
+        given["use_sim_time"] = "true"
     # Passed as an argument: launch_ros would go on with the defaults if the file were missing.
-    settings = [
-        "--params-file",
-        given["params_file"],
-        "-p",
-        f"use_sim_time:={given['use_sim_time']}",
-    ]
+    settings = ["--params-file", given["params_file"]]
+    if given["use_sim_time"]:
+        settings += ["-p", f"use_sim_time:={given['use_sim_time']}"]
     nodes = [_node(given, "waterline_node", ros_arguments=settings, **RESPAWN)]
 
     if given["scan_frd"].endswith(MAVROS_INPUT) and given["guard"] != "off":
@@ -73,7 +71,11 @@ def generate_launch_description():
         ("guard", "HOLD", "What MAVROS is asked for when the scans stop: HOLD, LOITER or off."),
         ("params_file", defaults, "The node's parameters."),
         ("namespace", "", "A namespace for the node and its topics."),
-        ("use_sim_time", "", "Whether the node's clock follows /clock. Empty: only with a bag."),
+        (
+            "use_sim_time",
+            "",
+            "Whether to follow /clock. Empty: as params_file says, or with a bag.",
+        ),
         ("bag", "", "A bag, a video or pictures to play as the camera."),
         ("bag_topic", "", "The bag's image topic, if it has several."),
         ("bag_imu", "", "The bag's IMU topic, if it has several."),
