@@ -19,9 +19,12 @@ SECTION = "ros__parameters"
 NODE = "waterline"
 HEADING = re.compile(r"(/([A-Za-z_]\w*|\*\*?))+", re.ASCII)
 BOOLEANS = {
-    **dict.fromkeys(["true", "yes", "y", "on"], True),
-    **dict.fromkeys(["false", "no", "n", "off"], False),
+    spelt(word): value
+    for value, words in ((True, "true yes y on"), (False, "false no n off"))
+    for word in words.split()
+    for spelt in (str.lower, str.title, str.upper)
 }
+CURLY_QUOTES = tuple("\u2018\u201c\u201e")
 
 
 def read_parameter_file(path: Path) -> list[Parameter]:
@@ -32,7 +35,7 @@ def read_parameter_file(path: Path) -> list[Parameter]:
         for event in yaml.parse(data, yaml.CSafeLoader):
             if isinstance(event, yaml.AliasEvent):
                 raise InputError(f"{_place(path, event)}: ROS reads no *alias; write the value")
-        documents = list(yaml.compose_all(data, yaml.CSafeLoader))
+        documents = [each for each in yaml.compose_all(data, yaml.CSafeLoader) if each.value]
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}; check the path") from error
     except yaml.reader.ReaderError as error:
@@ -43,7 +46,7 @@ def read_parameter_file(path: Path) -> list[Parameter]:
             f"{path} is not YAML at line {line}: {error.problem}; "
             "indent with spaces, and write each parameter as 'name: value'"
         ) from error
-    if not any(document.value for document in documents):
+    if not documents:
         raise InputError(f"{path} is empty; start from a copy of config/waterline.yaml")
     return [each for document in documents for each in _under_headings(path, document, "")]
 
@@ -123,9 +126,10 @@ def _under_headings(path: Path, tree: yaml.Node, heading: str) -> Iterator[Param
             f"{_place(path, tree)} has no {SECTION} above it; "
             "indent the parameters as in config/waterline.yaml"
         )
-    for key, branch in tree.value:
+    for key, branch in _entries(path, tree):
         if key.value != SECTION:
-            yield from _under_headings(path, branch, f"{heading}/{str(key.value).lstrip('/')}")
+            part = key.value if heading else key.value.removeprefix("/")
+            yield from _under_headings(path, branch, f"{heading}/{part}")
         elif not HEADING.fullmatch(heading):
             raise InputError(f"{_place(path, key)} has no valid node name above it; write /**:")
         elif not isinstance(branch, yaml.MappingNode):
@@ -135,7 +139,7 @@ def _under_headings(path: Path, tree: yaml.Node, heading: str) -> Iterator[Param
 
 
 def _in_section(path: Path, tree: yaml.Node, heading: str, prefix: str) -> Iterator[Parameter]:
-    for key, branch in tree.value:
+    for key, branch in _entries(path, tree):
         name, place = f"{prefix}{key.value}", _place(path, key)
         if not isinstance(branch, yaml.MappingNode):
             yield Parameter(name, _value(branch, f"{place}: {name}"), place, heading)
@@ -143,6 +147,13 @@ def _in_section(path: Path, tree: yaml.Node, heading: str, prefix: str) -> Itera
             raise InputError(f"{place}: {name} takes one value; write it on the same line")
         else:
             yield from _in_section(path, branch, heading, f"{name}.")
+
+
+def _entries(path: Path, tree: yaml.Node) -> Iterator[tuple[yaml.Node, yaml.Node]]:
+    for key, branch in tree.value:
+        if not (isinstance(key, yaml.ScalarNode) and key.value):
+            raise InputError(f"{_place(path, key)} has no name; write 'name: value'")
+        yield key, branch
 
 
 def _value(node: yaml.Node | None, what: str) -> Any:
@@ -155,12 +166,14 @@ def _value(node: yaml.Node | None, what: str) -> Any:
         return values
     if not isinstance(node, yaml.ScalarNode) or not (node.value or node.style):
         raise InputError(f'{what} has no value; write one, or "" for empty text')
-    if not node.style:
+    if node.value.startswith(CURLY_QUOTES):
+        raise InputError(f'{what} has curly quotes, which YAML takes for letters; type " instead')
+    if not node.style and node.value.isascii() and "_" not in node.value:
         # Numbers are decimal: ROS would read a yaw of 045 as octal, 37.
         for number in (int, float, lambda text: int(text, 0)):
             with suppress(ValueError):
                 return number(re.sub(r"(?i)\.(?=inf|nan)", "", node.value))
-        return BOOLEANS.get(node.value.lower(), node.value)
+        return BOOLEANS.get(node.value, node.value)
     return node.value
 
 

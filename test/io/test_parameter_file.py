@@ -39,6 +39,7 @@ def test_the_shipped_file_gives_the_defaults_and_no_warning(tmp_path):
         HEIGHT + section("/mavros/**", "fcu_url: serial") + section("lidar", "max_range: 8"),
         section("/**/waterline", "camera_height: 1.5"),
         section("/*", "camera_height: 1.5", "use_sim_time: true"),
+        HEIGHT + "---\n",
         HEIGHT + section("lidar", "limits: [1.0, .inf]"),
     ],
 )
@@ -95,6 +96,11 @@ def test_a_file_of_other_nodes_gives_the_defaults_and_says_so(tmp_path):
         (HEIGHT.replace("/**", "waterline_node"), r"head them with /\*\* or /waterline"),
         (section("boat", "camera_height: 1", "camera_pitch: 5"), "under /boat do not reach"),
         ((HEIGHT + "# 5\N{DEGREE SIGN}\n").encode("latin-1"), "save it as UTF-8"),
+        (HEIGHT + "    base_frame: \u201chull\u201d\n", "line 4: base_frame has curly quotes"),
+        (HEIGHT + "    camera_x: 1_0\n", "camera_x is '1_0'"),
+        (HEIGHT + "    use_sim_time: 'true'\n", "line 4: use_sim_time must be true or false"),
+        (HEIGHT + "    '': 1\n", "line 4 has no name"),
+        ("boat:\n  /**:\n    ros__parameters:\n      camera_x: 1\n", "no valid node name"),
         ("# nothing\n", "is empty"),
     ],
 )
