@@ -35,7 +35,7 @@ def read_parameter_file(path: Path) -> list[Parameter]:
         for event in yaml.parse(data, yaml.CSafeLoader):
             if isinstance(event, yaml.AliasEvent):
                 raise InputError(f"{_place(path, event)}: ROS reads no *alias; write the value")
-        documents = [each for each in yaml.compose_all(data, yaml.CSafeLoader) if each.value]
+        documents = list(yaml.compose_all(data, yaml.CSafeLoader))
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}; check the path") from error
     except yaml.reader.ReaderError as error:
@@ -46,8 +46,10 @@ def read_parameter_file(path: Path) -> list[Parameter]:
             f"{path} is not YAML at line {line}: {error.problem}; "
             "indent with spaces, and write each parameter as 'name: value'"
         ) from error
-    if not documents:
+    if not any(document.value for document in documents):
         raise InputError(f"{path} is empty; start from a copy of config/waterline.yaml")
+    if not documents[-1].value:
+        raise InputError(f"{path} ends with a --- line, which ROS cannot read; remove it")
     return [each for document in documents for each in _under_headings(path, document, "")]
 
 

@@ -32,7 +32,7 @@ def parameters_in(arguments: list[str]) -> list[Parameter]:
 
 
 def declare_settings(node: Node, arguments: list[str]) -> Settings:
-    """`node` has declared its overrides as they came. Check them, and declare them properly."""
+    """The settings that `arguments` give this node, read as the commands read them."""
     warn = node.get_logger().warning
     given = addressed_to(node.get_fully_qualified_name(), parameters_in(arguments), warn)
     settings = settings_from(given, warn)
@@ -48,8 +48,6 @@ def declare_settings(node: Node, arguments: list[str]) -> Settings:
         elif isinstance(low, float):
             descriptor.floating_point_range = [FloatingPointRange(from_value=low, to_value=high)]
         descriptor.additional_constraints = " or ".join(setting.metadata.get("choices", ()))
-        if node.has_parameter(setting.name):
-            node.undeclare_parameter(setting.name)
         node.declare_parameter(
             setting.name, getattr(settings, setting.name), descriptor, ignore_override=True
         )

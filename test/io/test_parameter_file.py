@@ -39,7 +39,6 @@ def test_the_shipped_file_gives_the_defaults_and_no_warning(tmp_path):
         HEIGHT + section("/mavros/**", "fcu_url: serial") + section("lidar", "max_range: 8"),
         section("/**/waterline", "camera_height: 1.5"),
         section("/*", "camera_height: 1.5", "use_sim_time: true"),
-        HEIGHT + "---\n",
         HEIGHT + section("lidar", "limits: [1.0, .inf]"),
     ],
 )
@@ -101,6 +100,7 @@ def test_a_file_of_other_nodes_gives_the_defaults_and_says_so(tmp_path):
         (HEIGHT + "    use_sim_time: 'true'\n", "line 4: use_sim_time must be true or false"),
         (HEIGHT + "    '': 1\n", "line 4 has no name"),
         ("boat:\n  /**:\n    ros__parameters:\n      camera_x: 1\n", "no valid node name"),
+        (HEIGHT + "---\n", "ends with a --- line"),
         ("# nothing\n", "is empty"),
     ],
 )

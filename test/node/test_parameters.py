@@ -22,7 +22,7 @@ def test_the_last_value_wins_and_the_shipped_file_then_loads_live(tmp_path):
     """ROS alone would keep the whole numbers."""
     (tmp_path / "p.yaml").write_text(
         f"{SECTION}    camera_x: 0\n    camera_x: 1.5\n    base_frame_id: hull\n"
-        f"{SECTION}    camera_y: 2\n    camera_yaw: 045\n"
+        f"{SECTION}    camera_y: 2\n    camera_yaw: 045\n    plugins: []\n"
     )
     arguments = ("--params-file", str(tmp_path / "p.yaml"), "-p", "waterline:camera_y:=0.5")
     with start(*arguments, stderr=subprocess.PIPE, text=True) as rig:
