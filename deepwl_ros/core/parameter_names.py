@@ -45,8 +45,6 @@ def settings_from(parameters: Iterable[Parameter], warn: Warn) -> Settings:
     Any other unknown name may be another node's, so it is only reported.
     """
     given = {each.name: each for each in parameters}
-    if (clock := given.get("use_sim_time")) and not isinstance(clock.value, bool):
-        raise InputError(f"{clock.place}: use_sim_time must be true or false, with no quotes")
     settings = Settings(**{name: given[name].value for name in NAMES if name in given})
     unknown = [
         each for name, each in given.items() if not (name in NAMES or ROS_OWN.fullmatch(name))

@@ -61,7 +61,7 @@ def read_parameter_rule(rule: str) -> Parameter:
         value = _value(yaml.compose(text, yaml.CSafeLoader), f"-p {name}")
     except yaml.YAMLError as error:
         raise InputError(f"-p {name}: {text} is not a YAML value; put it in quotes") from error
-    return Parameter(name, value, f"-p {rule}", f"/{node.lstrip('/') or '**'}")
+    return _checked(Parameter(name, value, f"-p {rule}", f"/{node.lstrip('/') or '**'}"))
 
 
 def addressed_to(node: str, parameters: Sequence[Parameter], warn: Warn) -> list[Parameter]:
@@ -144,11 +144,19 @@ def _in_section(path: Path, tree: yaml.Node, heading: str, prefix: str) -> Itera
     for key, branch in _entries(path, tree):
         name, place = f"{prefix}{key.value}", _place(path, key)
         if not isinstance(branch, yaml.MappingNode):
-            yield Parameter(name, _value(branch, f"{place}: {name}"), place, heading)
+            yield _checked(Parameter(name, _value(branch, f"{place}: {name}"), place, heading))
         elif name in NAMES and heading.endswith(("*", NODE)):
             raise InputError(f"{place}: {name} takes one value; write it on the same line")
         else:
             yield from _in_section(path, branch, heading, f"{name}.")
+
+
+def _checked(parameter: Parameter) -> Parameter:
+    """ROS reads use_sim_time by itself, and a wrong type would crash the node as it is made."""
+    is_our_clock = parameter.name == "use_sim_time" and parameter.heading.endswith(("*", NODE))
+    if is_our_clock and not isinstance(parameter.value, bool):
+        raise InputError(f"{parameter.place}: use_sim_time must be true or false, with no quotes")
+    return parameter
 
 
 def _entries(path: Path, tree: yaml.Node) -> Iterator[tuple[yaml.Node, yaml.Node]]:
