@@ -90,6 +90,7 @@ def evaluate(
         water,
         lambda path: read_frames(path, choice, sampled(settings), losses.append),
         is_bag(data) or choice != TopicSelection(),
+        losses.append,
     )
     if detections and len(detections) != len(recordings):
         names = ", ".join(each.name for each in recordings)

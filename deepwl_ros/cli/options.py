@@ -8,6 +8,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from deepwl_ros.core.errors import to_stderr
 from deepwl_ros.core.parameter_names import settings_from
 from deepwl_ros.core.settings import Settings
 
@@ -56,15 +57,10 @@ def chosen_settings(options: dict[str, Any]) -> Settings:
     if path := values.pop("params_file"):
         from deepwl_ros.io.parameter_file import addressed_to, node_named_in, read_parameter_file
 
-        def warn(message: str) -> None:
-            click.echo(f"deepwl: {message}", err=True)
-
         parameters = read_parameter_file(path)
-        given = addressed_to(node_named_in(parameters), parameters, warn)
-        stored, source = (
-            settings_from(given, warn),
-            click.get_current_context().get_parameter_source,
-        )
+        given = addressed_to(node_named_in(parameters), parameters, to_stderr)
+        stored = settings_from(given, to_stderr)
+        source = click.get_current_context().get_parameter_source
         for name in values.keys() & {each.name for each in given}:
             if source(name) is not ParameterSource.COMMANDLINE:
                 values[name] = getattr(stored, name)

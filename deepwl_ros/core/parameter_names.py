@@ -1,16 +1,14 @@
 """`Settings` from named parameters, among which may be other nodes' and misspelt ones."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from difflib import SequenceMatcher
 from itertools import product
 from typing import Any
 
-from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.errors import InputError, Report
 from deepwl_ros.core.settings import Settings
-
-Warn = Callable[[str], object]
 
 NAMES = tuple(setting.name for setting in fields(Settings))
 ROS_OWN = re.compile(r"use_sim_time|start_type_description_service|qos_overrides\..*")
@@ -39,7 +37,7 @@ class Parameter:
         return self.heading.endswith("*")
 
 
-def settings_from(parameters: Iterable[Parameter], warn: Warn) -> Settings:
+def settings_from(parameters: Iterable[Parameter], warn: Report) -> Settings:
     """The last value of a name wins. A name that was meant for one of ours is an error.
 
     Any other unknown name may be another node's, so it is only reported.

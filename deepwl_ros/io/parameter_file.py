@@ -12,8 +12,8 @@ from typing import Any
 
 import yaml
 
-from deepwl_ros.core.errors import InputError
-from deepwl_ros.core.parameter_names import NAMES, Parameter, Warn
+from deepwl_ros.core.errors import InputError, Report
+from deepwl_ros.core.parameter_names import NAMES, Parameter
 
 SECTION = "ros__parameters"
 NODE = "waterline"
@@ -64,7 +64,7 @@ def read_parameter_rule(rule: str) -> Parameter:
     return _checked(Parameter(name, value, f"-p {rule}", f"/{node.lstrip('/') or '**'}"))
 
 
-def addressed_to(node: str, parameters: Sequence[Parameter], warn: Warn) -> list[Parameter]:
+def addressed_to(node: str, parameters: Sequence[Parameter], warn: Report) -> list[Parameter]:
     """Those that ROS gives to the node of this full name."""
     ours = [each for each in parameters if _reaches(each.heading, node)]
     reached = any(each.name in NAMES for each in ours)
@@ -112,7 +112,7 @@ def _waterline_headings(parameters: Sequence[Parameter]) -> Iterator[str]:
             yield heading
 
 
-def _report_repeats(parameters: list[Parameter], warn: Warn) -> None:
+def _report_repeats(parameters: list[Parameter], warn: Report) -> None:
     seen: dict[tuple[str, str], Parameter] = {}
     for each in parameters:
         source = each.place.partition(" line ")[0] + each.heading

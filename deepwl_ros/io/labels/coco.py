@@ -18,9 +18,7 @@ def read_coco(path: Path, content: Any) -> list[shapes.Drawing]:
     drawn = defaultdict(list)
     # COCO has no order, so the smaller shape is on top: a boat on the water, a pond in a field.
     for each in sorted(content["annotations"], key=lambda each: -float(each["area"])):
-        drawn[each["image_id"]].append(
-            shapes.Shape(names[each["category_id"]], partial(_cover, each))
-        )
+        drawn[each["image_id"]].append(_shape(names[each["category_id"]], each))
     return [
         shapes.Drawing(
             image["file_name"],
@@ -30,6 +28,13 @@ def read_coco(path: Path, content: Any) -> list[shapes.Drawing]:
         )
         for image in content["images"]
     ]
+
+
+def _shape(name: str, annotation: dict[str, Any]) -> shapes.Shape:
+    outline = annotation.get("segmentation")
+    if isinstance(outline, list) and len(outline) == 1:
+        return shapes.polygon_shape(name, outline[0])
+    return shapes.Shape(name, partial(_cover, annotation))
 
 
 def _cover(annotation: dict[str, Any], size: Size) -> Array:

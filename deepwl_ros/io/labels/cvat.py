@@ -36,7 +36,7 @@ def _shape(part: Element, path: Path) -> shapes.Shape:
     if float(part.get("rotation", 0)) % 180:
         raise InputError(f"{path} has a rotated {part.tag} of {name!r}; redraw it as a polygon")
     if part.tag == "polygon":
-        return shapes.Shape(name, partial(shapes.polygon, numbers("points")))
+        return shapes.polygon_shape(name, numbers("points"))
     if part.tag == "box":
         return shapes.Shape(
             name, partial(shapes.box, numbers("xtl", "ytl", "xbr", "ybr").reshape(2, 2))

@@ -15,6 +15,7 @@ class Label:
     frame: str  # the picture's name, as the tool gives it
     source: str  # where the label is, for messages
     load: Callable[[Size], Array]  # True for water; the size is for labels that have none
+    is_uncorrected: bool = False  # the model's own outlines, as `deepwl pick` saved them
 
     def water_for(self, image: Array) -> Array:
         water = self.load(size_of(image))

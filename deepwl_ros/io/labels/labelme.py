@@ -33,8 +33,9 @@ def _shape(shape: dict[str, Any]) -> shapes.Shape:
         )
     if kind == "mask":
         return shapes.Shape(name, partial(_mask, shape["mask"], points[0]))
-    cover = shapes.box if kind == "rectangle" and len(points) == 2 else shapes.polygon
-    return shapes.Shape(name, partial(cover, points))
+    if kind == "rectangle" and len(points) == 2:
+        return shapes.Shape(name, partial(shapes.box, points))
+    return shapes.polygon_shape(name, points)
 
 
 def _mask(encoded: str, corner: Array, size: Size) -> Array:

@@ -20,6 +20,15 @@ class Outlines:
     polygons: list[tuple[str, Array]]  # class and corners, the lowest first
 
 
+def is_as_picked(corners: Array, size: tuple[int, int]) -> bool:
+    """`outline` puts corners on pixel centres or the frame's edge, and a mouse does not.
+
+    No tool keeps a mark of ours through every export, but all keep the corners.
+    """
+    is_centre = corners % 1 == 0.5
+    return bool(is_centre.any() and (is_centre | (corners == 0) | (corners == size)).all())
+
+
 def outline(name: str, size: tuple[int, int], logits: Array) -> Outlines:
     water = (cv2.resize(logits, size) > 0).view(np.uint8)
     scale = frame_scale(water)

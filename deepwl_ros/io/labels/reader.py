@@ -4,12 +4,13 @@ import json
 import re
 from pathlib import Path
 
-from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.errors import InputError, Report, to_stderr
 from deepwl_ros.io.labels.coco import read_coco
 from deepwl_ros.io.labels.cvat import read_cvat
 from deepwl_ros.io.labels.label import Label, by_stem
 from deepwl_ros.io.labels.labelme import read_labelme
 from deepwl_ros.io.labels.masks import read_masks
+from deepwl_ros.io.labels.outline import ORIGIN
 from deepwl_ros.io.labels.places import (
     MASK_FOLDERS,
     OUTLINE_SUFFIXES,
@@ -22,12 +23,25 @@ from deepwl_ros.io.labels.places import (
 from deepwl_ros.io.labels.shapes import Drawing, paint, reading
 from deepwl_ros.io.labels.yolo import read_yolo
 
+NAMED = 14  # frames in one message
 
-def read_labels(path: Path, water: str | None) -> dict[str, Label]:
+
+def read_labels(path: Path, water: str | None, report: Report = to_stderr) -> dict[str, Label]:
     """By the stem of each frame's name, from a site, a folder of labels, an archive or one file."""
+    labels = _read(path, water)
+    if uncorrected := [stem for stem, label in labels.items() if label.is_uncorrected]:
+        report(
+            f"{len(uncorrected)} of the {len(labels)} frames in {path} still have their {ORIGIN} "
+            f"outlines, with no corner moved ({', '.join(uncorrected[:NAMED])}); correct them, "
+            "or the model is scored against itself and learns its own mistakes"
+        )
+    return labels
+
+
+def _read(path: Path, water: str | None) -> dict[str, Label]:
     if not path.is_dir():
         if path.suffix.lower() == ".zip":
-            return read_labels(unpacked(path), water)
+            return _read(unpacked(path), water)
         if path.suffix.lower() not in OUTLINE_SUFFIXES:
             raise InputError(f"cannot tell what {path} is; name a folder, a .zip, .json or .xml")
         return by_stem(paint(_drawings(path), water, path))
@@ -37,7 +51,7 @@ def read_labels(path: Path, water: str | None) -> dict[str, Label]:
         raise InputError(f"{places[0]} and {places[1]} both hold labels; give --labels one")
     folder = places[0] if places else path
     if not folder.is_dir():
-        return read_labels(folder, water)
+        return _read(folder, water)
     if folder.name not in MASK_FOLDERS:
         drawings = [each for file in outlines_in(folder) for each in _drawings(file)]
         if texts := yolo_files_in(folder):

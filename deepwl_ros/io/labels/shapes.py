@@ -15,12 +15,14 @@ from pycocotools import mask as coco_mask
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array, check_size
 from deepwl_ros.io.labels.label import Label, Size
+from deepwl_ros.io.labels.outline import is_as_picked
 
 
 @dataclass(frozen=True)
 class Shape:
     name: str
     cover: Callable[[Size], Array] | None  # None for a line or a point, which covers nothing
+    corners: Array | None = None  # of a polygon
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,10 @@ def polygon(corners: Any, size: Size) -> Array:
     return decoded(coco_mask.frPyObjects([points.ravel().tolist()], size[1], size[0])[0])
 
 
+def polygon_shape(name: str, corners: Any) -> Shape:
+    return Shape(name, partial(polygon, corners), np.array(corners, float).reshape(-1, 2))
+
+
 def box(corners: Any, size: Size) -> Array:
     (left, top), (right, bottom) = corners
     return polygon([left, top, right, top, right, bottom, left, bottom], size)
@@ -95,10 +101,17 @@ def paint(drawings: list[Drawing], water: str | None, where: Path) -> list[Label
     for near in get_close_matches(wanted, [name for name in names if name != wanted], cutoff=0.8):
         raise InputError(f"{where} has both {wanted!r} and {near!r}; merge them, or rename one")
     return [
-        Label(each.frame, each.source, partial(_paint, each, wanted))
+        Label(each.frame, each.source, partial(_paint, each, wanted), _is_uncorrected(each))
         for each in drawings
         if each.shapes
     ]
+
+
+def _is_uncorrected(drawing: Drawing) -> bool:
+    corners = [shape.corners for shape in drawing.shapes if shape.corners is not None]
+    if drawing.size is None or len(corners) < len(drawing.shapes):
+        return False
+    return is_as_picked(np.concatenate(corners), drawing.size)
 
 
 def _plain(name: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.errors import InputError, Report, to_stderr
 from deepwl_ros.core.imaging import Array
 from deepwl_ros.core.pictures import read_image
 from deepwl_ros.io.labels.label import Label
@@ -44,20 +44,22 @@ def site_folders(root: Path) -> list[Path]:
     return inside or [root]
 
 
-def find_sites(root: Path, labels: Path | None = None, water: str | None = None) -> list[Site]:
+def find_sites(
+    root: Path, labels: Path | None = None, water: str | None = None, report: Report = to_stderr
+) -> list[Site]:
     if not root.is_dir():
         raise InputError(f"{root} is not a folder; name one that holds images/ and masks/")
     folders = site_folders(root)
     if labels and len(folders) > 1:
         raise InputError(f"{root} holds several sites, and --labels is for one; name that one")
-    return [_site(folder, labels, water) for folder in folders]
+    return [_site(folder, labels, water, report) for folder in folders]
 
 
-def _site(folder: Path, place: Path | None, water: str | None) -> Site:
+def _site(folder: Path, place: Path | None, water: str | None, report: Report) -> Site:
     images = pictures_in(folder)
     if not (place or label_places(folder)):
         raise InputError(f"no masks or outlines in {folder}; add masks/STEM.png for each image")
-    labels = read_labels(place or folder, water)
+    labels = read_labels(place or folder, water, report)
     # Outlines are drawn for a few frames of many. A missing mask is more likely a mistake.
     if not place and any(masks_in(folder / name) for name in MASK_FOLDERS):
         for image in images:

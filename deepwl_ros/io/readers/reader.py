@@ -4,7 +4,7 @@ import sys
 from collections.abc import Container, Iterator
 from pathlib import Path
 
-from deepwl_ros.core.errors import InputError, Report
+from deepwl_ros.core.errors import InputError, Report, to_stderr
 from deepwl_ros.core.imaging import check_size, size_of
 from deepwl_ros.core.pictures import read_image
 from deepwl_ros.io.readers.frame import STILLS_PER_SECOND, Frame
@@ -36,15 +36,11 @@ VIDEO_SUFFIXES = {
 EVERY_FRAME = range(sys.maxsize)
 
 
-def _to_stderr(loss: str) -> None:
-    print(f"deepwl: {loss}", file=sys.stderr)
-
-
 def read_frames(
     path: Path,
     choice: TopicSelection | None = None,
     wanted: Container[int] = EVERY_FRAME,
-    report: Report = _to_stderr,
+    report: Report = to_stderr,
 ) -> Iterator[Frame]:
     """The frames whose index is `wanted`. At least one has an image, or this raises.
 

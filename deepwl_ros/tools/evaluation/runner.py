@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.errors import InputError, Report
 from deepwl_ros.io.labels.label import Label
 from deepwl_ros.io.labels.places import MASK_FOLDERS, label_places
 from deepwl_ros.io.labels.reader import by_frame_number, read_labels
@@ -62,15 +62,16 @@ def find_recordings(
     water: str | None,
     read: Callable[[Path], Iterable[Frame]],
     is_bag: bool,
+    report: Report,
 ) -> list[Recording]:
     """Labelled sites, or else whatever `read` makes frames of."""
     if data.is_dir() and not is_bag:
         folders = site_folders(data)
         has_masks = any((folder / name).is_dir() for folder in folders for name in MASK_FOLDERS)
         if labels or has_masks or any(map(label_places, folders)):
-            return [site_recording(site) for site in find_sites(data, labels, water)]
+            return [site_recording(site) for site in find_sites(data, labels, water, report)]
         return [Recording(folder.resolve().name, read(folder), {}) for folder in folders]
-    found = read_labels(labels, water) if labels else {}
+    found = read_labels(labels, water, report) if labels else {}
     return [Recording(data.resolve().name, read(data), found | by_frame_number(found))]
 
 

@@ -145,7 +145,9 @@ def test_picked_frames_read_back_as_labels_of_their_bag(tmp_path, tool):
     )
     picked = tmp_path / "picked"
     assert "3 frames with model-labelled" in deepwl("pick", bag, "-o", picked, "--tool", tool)
-    (site,) = find_sites(picked)
+    warnings = []
+    (site,) = find_sites(picked, report=warnings.append)
+    assert len(warnings) == 1 and warnings[0].startswith("3 of the 3 frames")
     for frame in site:
         image, water = scenes[int(frame.name.removesuffix(".png"))]
         np.testing.assert_array_equal(frame.image, image)
@@ -162,3 +164,25 @@ def test_picked_frames_read_back_as_labels_of_their_bag(tmp_path, tool):
         "labelled>=3",
     )
     assert "never overwritten" in refusal("deepwl", "pick", bag, "-o", picked)
+
+    first = picked / ("images/000000.json" if tool == "labelme" else "annotations.xml")
+    first.write_text(first.read_text().replace(".5,", ".83,", 1))
+    deepwl("evaluate", picked, "--report", tmp_path / "report.html")
+    assert "2 of the 3 frames" in (tmp_path / "report.html").read_text()
+
+
+def test_outlines_by_hand_are_not_taken_for_the_models(tmp_path):
+    picked = [[0, 100.5], [160.5, 99.5], [320, 100.5], [320, 240], [0, 240]]
+    as_coco = json.loads(coco([]))
+    as_coco["annotations"] = [
+        as_coco["annotations"][1] | {"segmentation": [np.ravel(picked).tolist()]}
+    ]
+    for text, is_uncorrected in [
+        (json.dumps(as_coco), True),
+        (labelme({**WATER, "points": picked}), True),
+        (labelme({**WATER, "points": picked}, BOAT), False),
+        (labelme(WATER), False),
+        (labelme({**WATER, "points": [[0, 0], [320, 0], [320, 240], [0, 240]]}), False),
+    ]:
+        (tmp_path / "a.json").write_text(text)
+        assert read_labels(tmp_path, None)["a"].is_uncorrected == is_uncorrected
