@@ -45,6 +45,9 @@ def pick(
                 and (logits := detector.detect(frame.image).water) is not None
             ):
                 name = f"{Path(frame.name).stem}.png"
+                # A folder may hold both a.jpg and a.png.
+                while (folder / "images" / name).exists():
+                    name = f"{Path(name).stem}_{frame.index}.png"
                 write_picture(folder / "images" / name, frame.image)
                 pictures.append(outline(name, size_of(frame.image), logits))
         (write_labelme if tool == "labelme" else write_cvat)(folder, pictures)

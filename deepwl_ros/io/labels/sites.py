@@ -56,7 +56,7 @@ def find_sites(
 
 
 def _site(folder: Path, place: Path | None, water: str | None, report: Report) -> Site:
-    images = pictures_in(folder)
+    images = pictures_in(folder, report)
     if not (place or label_places(folder)):
         raise InputError(f"no masks or outlines in {folder}; add masks/STEM.png for each image")
     labels = read_labels(place or folder, water, report)
@@ -68,4 +68,8 @@ def _site(folder: Path, place: Path | None, water: str | None, report: Report) -
     pairs = tuple((image, labels[image.stem]) for image in images if image.stem in labels)
     if not pairs:
         raise InputError(f"{place or folder} labels none of the pictures in {folder}")
+    seen: dict[str, Path] = {}
+    for image, label in pairs:
+        if (twin := seen.setdefault(image.stem, image)) != image:
+            raise InputError(f"{label.source} could label {twin} or {image}; rename one")
     return Site(folder.resolve().name, pairs)

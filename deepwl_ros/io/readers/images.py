@@ -4,9 +4,17 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
-from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.errors import InputError, Report, to_stderr
 
-IMAGE_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm"}
+IMAGE_SUFFIXES = {
+    *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".bmp", ".tif", ".tiff", ".webp", ".jp2"),
+    *(".ppm", ".pgm", ".pnm"),
+}
+UNREAD_SUFFIXES = {
+    *(".heic", ".heif", ".avif", ".jxl", ".gif", ".exr"),
+    *(".dng", ".gpr", ".raw", ".cr2", ".cr3", ".nef", ".arw", ".orf", ".raf", ".rw2"),
+}
+CONVERT = "save such pictures as JPEG or PNG"
 PICTURE_FOLDERS = ("images", "JPEGImages", "obj_train_data")
 
 
@@ -25,10 +33,21 @@ def list_images(folder: Path) -> list[Path]:
     return list_files(folder, IMAGE_SUFFIXES)
 
 
-def pictures_in(folder: Path) -> list[Path]:
+def pictures_in(folder: Path, report: Report = to_stderr) -> list[Path]:
     """Those of a folder, a site or a tool's export, which has a folder for each subset."""
     place = next((folder / name for name in PICTURE_FOLDERS if (folder / name).is_dir()), folder)
-    pictures = list_images(place) or list_files(place, IMAGE_SUFFIXES, deep=place != folder)
+    deep = place != folder and not list_images(place)
+    pictures = list_files(place, IMAGE_SUFFIXES, deep)
+    # A camera may save each shot twice, raw and as a JPEG.
+    stems = {each.stem for each in pictures}
+    if unread := [
+        each for each in list_files(place, UNREAD_SUFFIXES, deep) if each.stem not in stems
+    ]:
+        others = f" and {len(unread) - 1} more" if unread[1:] else ""
+        loss = f"{unread[0]}{others} cannot be read; {CONVERT}"
+        if not pictures:
+            raise InputError(loss)
+        report(loss)
     if not pictures:
         raise InputError(
             f"{folder} holds no picture and no bag; name a folder of frames, "

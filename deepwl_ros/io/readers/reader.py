@@ -8,7 +8,14 @@ from deepwl_ros.core.errors import InputError, Report, to_stderr
 from deepwl_ros.core.imaging import check_size, size_of
 from deepwl_ros.core.pictures import read_image
 from deepwl_ros.io.readers.frame import STILLS_PER_SECOND, Frame
-from deepwl_ros.io.readers.images import IMAGE_SUFFIXES, list_files, list_images, pictures_in
+from deepwl_ros.io.readers.images import (
+    CONVERT,
+    IMAGE_SUFFIXES,
+    UNREAD_SUFFIXES,
+    list_files,
+    list_images,
+    pictures_in,
+)
 from deepwl_ros.io.readers.topics import TopicSelection
 
 BAG_SUFFIXES = {".mcap", ".db3", ".bag"}
@@ -44,7 +51,7 @@ def read_frames(
 ) -> Iterator[Frame]:
     """The frames whose index is `wanted`. At least one has an image, or this raises.
 
-    `report` is told what a damaged bag has lost.
+    `report` is told what a damaged bag has lost, and which pictures are left out.
     """
     fault, usable = "it holds no frame", False
     for frame in _open(path, choice or TopicSelection(), wanted, report):
@@ -93,13 +100,17 @@ def _open(
     if topic := choice.camera or choice.imu or ("/waterline/polyline" if choice.results else None):
         raise InputError(f"{path} is not a bag, so it has no topic {topic}")
     if path.is_dir():
-        return _read_stills(pictures_in(path), wanted)
+        return _read_stills(pictures_in(path, report), wanted)
     if suffix in IMAGE_SUFFIXES:
         return _read_stills([path], wanted)
     if suffix in VIDEO_SUFFIXES:
         from deepwl_ros.io.readers.video import read_video
 
         return read_video(path, wanted)
+    if suffix in UNREAD_SUFFIXES:
+        raise InputError(f"{path} cannot be read; {CONVERT}")
+    if suffix == ".zip":
+        raise InputError(f"{path} is an archive; unpack it, and name the folder")
     raise InputError(f"cannot tell what {path} is; name a picture, a folder, a video or a bag")
 
 

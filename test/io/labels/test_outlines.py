@@ -3,6 +3,7 @@
 import base64
 import json
 
+import cv2
 import numpy as np
 import pytest
 from pycocotools import mask as coco_mask
@@ -169,6 +170,18 @@ def test_picked_frames_read_back_as_labels_of_their_bag(tmp_path, tool):
     first.write_text(first.read_text().replace(".5,", ".83,", 1))
     deepwl("evaluate", picked, "--report", tmp_path / "report.html")
     assert "2 of the 3 frames" in (tmp_path / "report.html").read_text()
+
+
+def test_two_pictures_with_one_stem_are_both_picked_but_share_no_label(tmp_path):
+    for seed, name in enumerate(("a.jpg", "a.png")):
+        cv2.imwrite(str(tmp_path / name), river((320, 240), seed)[0])
+    deepwl("pick", tmp_path, "-o", tmp_path / "picked")
+    (site,) = find_sites(tmp_path / "picked")
+    assert len({frame.image.tobytes() for frame in site}) == 2
+    (tmp_path / "a.json").write_text(labelme(WATER))
+    (tmp_path / "picked").rename(tmp_path / ".picked")
+    with pytest.raises(InputError, match=r"a\.jpg or .*a\.png; rename one"):
+        find_sites(tmp_path)
 
 
 def test_outlines_by_hand_are_not_taken_for_the_models(tmp_path):

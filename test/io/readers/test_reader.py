@@ -22,6 +22,18 @@ def test_a_folder_is_read_in_counting_order_without_its_clutter(tmp_path):
     assert [frame.index for frame in read_frames(tmp_path, wanted={0, 2})] == [0, 2]
 
 
+def test_a_picture_is_read_or_named(tmp_path):
+    for name in ("a.HEIC", "b.dng", "c.avif"):
+        (tmp_path / name).write_text("pixels")
+    for path in (tmp_path, tmp_path / "a.HEIC"):
+        with pytest.raises(InputError, match=r"a\.HEIC .*cannot be read; save .* as JPEG"):
+            list(read_frames(path))
+    (tmp_path / "b.jfif").write_bytes(cv2.imencode(".jpg", IMAGES[0])[1])
+    losses = []
+    assert [frame.name for frame in read_frames(tmp_path, report=losses.append)] == ["b.jfif"]
+    assert len(losses) == 1 and "a.HEIC and 1 more cannot be read" in losses[0]
+
+
 def test_a_video_with_a_false_rate_gives_every_frame_in_order_with_true_stamps(
     tmp_path, monkeypatch
 ):
