@@ -3,7 +3,13 @@ from typing import Any
 
 import click
 
-from deepwl_ros.cli.options import PATH, chosen_settings, settings_options, topic_option
+from deepwl_ros.cli.options import (
+    PATH,
+    chosen_settings,
+    files_behind,
+    settings_options,
+    topic_option,
+)
 from deepwl_ros.io.files import refuse_overwriting
 
 
@@ -29,9 +35,8 @@ def demo(source: Path | None, overlay: Path, topic: str | None, **options: Any) 
     from deepwl_ros.tools.ros.demo import play_through_node
     from deepwl_ros.tools.scenes.river import river_frames
 
-    if source:
-        refuse_overwriting(source, overlay)
     checked = Detector(chosen_settings(options)).settings
+    refuse_overwriting([source, *files_behind(checked, options)], overlay)
     frames = read_frames(source, TopicSelection(topic)) if source else river_frames(10)
     with recording(overlay, keep_last=True) as record:
         for frame, summary, picture in play_through_node(checked, frames):

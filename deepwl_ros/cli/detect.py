@@ -6,7 +6,14 @@ from typing import Any
 
 import click
 
-from deepwl_ros.cli.options import PATH, chosen_settings, imu_option, settings_options, topic_option
+from deepwl_ros.cli.options import (
+    PATH,
+    chosen_settings,
+    files_behind,
+    imu_option,
+    settings_options,
+    topic_option,
+)
 from deepwl_ros.io.files import refuse_overwriting
 
 
@@ -43,7 +50,7 @@ def detect(
     from deepwl_ros.pipeline import sampled
 
     settings = chosen_settings(options)
-    refuse_overwriting(source, output, overlay)
+    refuse_overwriting([source, *files_behind(settings, options)], output, overlay)
     if settings.wants_metres and source.exists() and not is_bag(source):
         click.echo(f"deepwl: no metres: {source} is not a bag, so it has no CameraInfo", err=True)
         settings = replace(settings, mounting="parameters", camera_height=0.0)

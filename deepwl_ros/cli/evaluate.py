@@ -10,6 +10,7 @@ from deepwl_ros.cli.options import (
     POSITIVE,
     Shortfall,
     chosen_settings,
+    files_behind,
     label_options,
     settings_options,
     topic_option,
@@ -79,8 +80,8 @@ def evaluate(
             raise click.UsageError(f"{option} takes a {suffixes[0]} file, not {path}.")
     if recorded and detections:
         raise click.UsageError("give --recorded or --detections, not both.")
-    for source in (data, labels, *detections):
-        refuse_overwriting(source, report, json_path)
+    inputs = [data, labels, *detections, *files_behind(settings, options)]
+    refuse_overwriting(inputs, report, json_path)
 
     losses: list[str] = []
     choice = TopicSelection(topic, results=recorded, waterline=recorded_topic)

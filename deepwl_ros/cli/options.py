@@ -67,6 +67,17 @@ def chosen_settings(options: dict[str, Any]) -> Settings:
     return Settings(**values)
 
 
+def files_behind(settings: Settings, options: dict[str, Any]) -> list[Path]:
+    """The files that `settings` were read from, or name."""
+    names = (
+        options["params_file"],
+        settings.ignore_mask,
+        settings.scout_model,
+        settings.detect_model,
+    )
+    return [Path(name).expanduser() for name in names if name]
+
+
 topic_option = click.option("--topic", help="The bag's image topic, if it has several.")
 imu_option = click.option("--imu-topic", help="The bag's IMU topic, if it has several.")
 

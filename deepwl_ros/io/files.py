@@ -2,8 +2,9 @@
 
 import os
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 
 from deepwl_ros.core.errors import InputError
@@ -49,9 +50,9 @@ def _create(make: Callable[[], None], draft: Path, path: Path) -> None:
         raise InputError(f"cannot write {path}: {error.strerror}; choose another place") from error
 
 
-def refuse_overwriting(source: Path | None, *outputs: Path | None) -> None:
-    """Stop before an output replaces the recording, a frame or a label, or joins a bag's files."""
-    for output in outputs:
+def refuse_overwriting(sources: Iterable[Path | None], *outputs: Path | None) -> None:
+    """Stop before an output replaces a file that is read, or joins a bag's files."""
+    for source, output in product(sources, outputs):
         if source and output and source.exists():
             inside, suffix = source.resolve() in output.resolve().parents, output.suffix.lower()
             if suffix == ".mcap" and source.resolve() == output.resolve().parent:

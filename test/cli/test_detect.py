@@ -104,6 +104,20 @@ def test_bad_options_get_one_line(tmp_path):
         assert cause in refusal("deepwl", "detect", *arguments)
 
 
+def test_no_output_replaces_a_file_that_the_settings_name(tmp_path):
+    site = write_site(tmp_path / "site", [0])
+    mask, parameters, link = site / "masks" / "0.png", tmp_path / "boat.json", tmp_path / "link.png"
+    parameters.write_text(json.dumps({"/**": {"ros__parameters": {"ignore_mask": str(mask)}}}))
+    link.symlink_to(mask)
+    for command, *arguments in [
+        ("detect", "--ignore-mask", mask, "--overlay", mask),
+        ("detect", "--params-file", parameters, "--overlay", link),
+        ("demo", "--ignore-mask", mask, "--overlay", mask),
+        ("evaluate", "--params-file", parameters, "--json", parameters),
+    ]:
+        assert "destroy the input" in refusal("deepwl", command, site / "images", *arguments)
+
+
 def test_a_picture_past_the_limit_is_refused_from_its_header(tmp_path):
     (tmp_path / "vast.pgm").write_bytes(b"P5 20000 20000 255\n")
     assert "larger than 8K" in refusal("deepwl", "detect", tmp_path / "vast.pgm")
