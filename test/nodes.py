@@ -52,14 +52,13 @@ class Sensors:
             topic: rig.camera(message_class(kind), topic) for topic, kind in TOPICS.items()
         }
 
+    def send(self, moment):
+        for topic, data in serialised(moment):
+            self._publishers[topic].publish(data)
+
     def sender(self, fault=None):
         numbers, start = itertools.count(), time.time()
-
-        def send():
-            for topic, data in serialised(moment_at(time.time(), fault, next(numbers), start)):
-                self._publishers[topic].publish(data)
-
-        return send
+        return lambda: self.send(moment_at(time.time(), fault, next(numbers), start))
 
 
 def assert_same(result, expected):
