@@ -104,16 +104,15 @@ def test_table_ones_network_trains_exports_and_runs_in_the_node(tmp_path):
     assert_same(result, Detector(search="exhaustive", detect_model=model).detect(RIVER))
 
 
-def test_the_newest_frame_wins_when_the_detector_is_slow():
-    with start("-p", "search:=exhaustive", "-p", "stride:=8") as rig:
+def test_a_burst_is_answered_with_its_newest_frame_and_the_rest_are_accounted_for():
+    with start("-p", "freeze_timeout:=0") as rig:
         results, camera = rig.results(), rig.camera()
         reports = rig.listen(DiagnosticArray, "/diagnostics")
-        for index in range(10):
+        for index in range(3):
             camera.publish(image_message(RIVER, header_at(index)))
-            rig.spin(0.01)
-        rig.wait_for(lambda: results and results[-1].header.stamp.nanosec == 9, "the last frame")
-        assert len(results) < 5
-        assert int(diagnosis(rig, reports)[1]["frames_superseded"]) > 0
+        rig.wait_for(lambda: results and results[-1].header.stamp.nanosec == 2, "the last frame")
+        counts = diagnosis(rig, reports)[1]
+    assert (counts["frames_received"], int(counts["frames_superseded"])) == ("3", 3 - len(results))
 
 
 def test_bad_frames_are_counted_and_answered_as_unusable():

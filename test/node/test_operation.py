@@ -3,6 +3,8 @@
 import importlib.util
 import itertools
 import json
+import re
+import signal
 import subprocess
 
 import numpy as np
@@ -90,11 +92,17 @@ def test_a_replay_that_waits_gives_the_lines_and_metres_of_detect_and_can_be_sco
     assert (figures["frames"], figures["unanswered"], figures["line_found"]) == (4, 5, 1)
 
 
-def test_a_replay_in_real_time_reports_its_drops(tmp_path):
-    with start(*parameters(search="exhaustive", stride=8)) as rig:
-        rig.results()
-        printed = deepwl("replay", write_trip(tmp_path / "trip", 12, optical=quaternion()))
-    assert int(printed.split()[-2]) > 3 and "results for 12 sampled" in printed
+def test_a_replay_in_real_time_reports_the_frames_that_a_stopped_node_drops(tmp_path):
+    command = ["deepwl", "replay", write_trip(tmp_path / "trip", 20, optical=quaternion())]
+    with start() as rig:
+        results = rig.results()
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as replay:
+            rig.wait_for(lambda: results, "the first result")
+            rig.process.send_signal(signal.SIGSTOP)
+            printed = replay.communicate()[0]
+        rig.process.send_signal(signal.SIGCONT)
+    answered, dropped = re.search(r"(\d+) results for 20 sampled, (\d+) dropped", printed).groups()
+    assert int(dropped) == 20 - int(answered) > 0
 
 
 def test_pixels_flow_while_diagnostics_say_what_metres_lack():
