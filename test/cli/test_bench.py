@@ -1,12 +1,13 @@
 import re
 
+import pytest
 from support import deepwl
 
 
 def test_bench_lists_each_stage_beside_the_baseline():
     rows = [line.split("|") for line in deepwl("bench", "--runs", 2).splitlines()[4:]]
-    shares = {row[1].strip(): float(row[4]) for row in rows}
-    assert list(shares) == [
+    milliseconds = {row[1].strip(): float(row[2]) for row in rows}
+    assert list(milliseconds) == [
         "prepare",
         "scout",
         "place",
@@ -16,7 +17,10 @@ def test_bench_lists_each_stage_beside_the_baseline():
         "frame to polylines",
         "LR-ASPP network",
     ]
-    assert shares["LR-ASPP network"] == 1
+    *stages, total, baseline = milliseconds.values()
+    # The median of two runs is their mean, so the stages add up.
+    assert 0.5 * total < sum(stages) < total + 0.05 * len(rows)
+    assert float(rows[-2][4]) == pytest.approx(total / baseline, rel=0.05, abs=0.002)
 
 
 def test_bench_can_time_the_node():
