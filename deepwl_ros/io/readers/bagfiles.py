@@ -1,9 +1,11 @@
 """A bag as one stream of messages: split, compressed or unclosed, with no ROS installed."""
 
+import heapq
 import shutil
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -15,6 +17,7 @@ from rosbags.typesys.store import Typestore
 
 from deepwl_ros.core.errors import InputError, Report
 from deepwl_ros.io.readers.frame import NANOSECONDS
+from deepwl_ros.io.readers.mcap_index import has_whole_index, is_closed
 from deepwl_ros.io.readers.salvage import Record, has_log, salvage
 from deepwl_ros.io.typestore import typestore
 
@@ -74,23 +77,32 @@ class Bag:
             return
         damage: Counter[str] = Counter()
         times: list[int] = []
-        for topic, kind, time, data in salvage(file, lambda what: damage.update([what])):
+        was_closed = file.suffix == ".mcap" and is_closed(file)
+        read = partial(_by_time, file, topics) if was_closed else partial(salvage, file)
+        for topic, kind, time, data in read(lambda what: damage.update([what])):
             times = [times[0] if times else time, time]
             if topic in topics and time > latest.get(topic, -1):
                 yield topic, kind, time, data
+        if was_closed and not damage:
+            return
         if times:
-            read = f"it is read to {(times[-1] - times[0]) / NANOSECONDS:.1f} s from its start"
+            extent = f"it is read to {(times[-1] - times[0]) / NANOSECONDS:.1f} s from its start"
         else:
-            read = "nothing in it can be read"
+            extent = "nothing in it can be read"
         losses = "".join(f"; {what}" + f" ({n} times)" * (n > 1) for what, n in damage.items())
-        self._report(f"{file.name} is unclosed or damaged: {read}{losses}")
+        self._report(f"{file.name} is unclosed or damaged: {extent}{losses}")
 
     @contextmanager
     def _indexed(self, file: Path) -> Iterator[AnyReader]:
         if has_log(file):
             raise _Unindexed
         try:
-            with AnyReader([file], default_typestore=typestore()) as reader:
+            if file.suffix == ".mcap" and not has_whole_index(file):
+                raise _Unindexed
+            with (
+                _uri_safe(file) as safe,
+                AnyReader([safe], default_typestore=typestore()) as reader,
+            ):
                 self._ros1_types = None if reader.is2 else reader.typestore
                 yield reader
         except PermissionError:
@@ -124,6 +136,29 @@ class Bag:
             return typestore().deserialize_cdr(data, kind)
         except Exception as error:  # generated code meets the bytes, and fails in many ways
             raise InputError("the message is damaged") from error
+
+
+def _by_time(file: Path, topics: Collection[str], report: Report) -> Iterator[Record]:
+    """A converter may write topic after topic. One pass for each keeps them out of memory."""
+
+    def of_topic(topic: str, report: Report) -> Iterator[Record]:
+        return (record for record in salvage(file, report) if record[0] == topic)
+
+    first, *others = topics
+    passes = [of_topic(first, report), *(of_topic(topic, lambda _: None) for topic in others)]
+    return heapq.merge(*passes, key=lambda record: record[2])
+
+
+@contextmanager
+def _uri_safe(file: Path) -> Iterator[Path]:
+    """rosbags puts an SQLite file's path into a URI as it is, where # ? and % mean other things."""
+    if file.suffix != ".db3" or not set(str(file)) & set("#?%"):
+        yield file
+        return
+    with TemporaryDirectory() as folder:
+        link = Path(folder, "bag.db3")
+        link.symlink_to(file.resolve())
+        yield link
 
 
 class _Unindexed(Exception):

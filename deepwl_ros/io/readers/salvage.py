@@ -1,6 +1,7 @@
-"""Reads bag files from the front, with no index, for those that were never closed."""
+"""Reads bag files from the front, with no index, for those that have none or were never closed."""
 
 import io
+import re
 import sqlite3
 import struct
 import zlib
@@ -17,8 +18,10 @@ from mcap.opcode import Opcode
 from mcap.records import Channel, Chunk, Message, Schema
 
 from deepwl_ros.core.errors import Report
+from deepwl_ros.io.readers.mcap_index import MCAP_MAGIC
+from deepwl_ros.io.readers.topics import CAMERA_INFO, COMPRESSED, IMU, RAW, TRANSFORMS
+from deepwl_ros.io.typestore import typestore
 
-MCAP_MAGIC = b"\x89MCAP0\r\n"
 RECORD_HEAD = struct.Struct("<BQ")  # opcode and length
 LARGEST_RECORD = 2**30
 UNPACKERS: dict[str, Callable[[bytes], bytes]] = {
@@ -50,8 +53,8 @@ def _records(stream: IO[bytes]) -> Iterator[tuple[int, bytes, bool]]:
 
 
 def _from_mcap(path: Path, report: Report) -> Iterator[Record]:
-    kinds: dict[int, str] = {}
-    channels: dict[int, tuple[str, str]] = {}
+    kinds = {0: ""}  # a channel may have no schema
+    channels: dict[int, Channel] = {}
 
     def messages(stream: IO[bytes]) -> Iterator[Record]:
         for opcode, body, whole in _records(stream):
@@ -63,19 +66,30 @@ def _from_mcap(path: Path, report: Report) -> Iterator[Record]:
                     report("its last message is cut short")
                 elif opcode == Opcode.SCHEMA:
                     schema = Schema.read(fields)
-                    kinds[schema.id] = schema.name
+                    # ROS 1 and some writers leave out the "msg".
+                    kinds[schema.id] = re.sub(r"^(\w+)/(\w+)$", r"\1/msg/\2", schema.name)
                 elif opcode == Opcode.CHANNEL:
                     channel = Channel.read(fields)
-                    channels[channel.id] = channel.topic, kinds[channel.schema_id]
+                    channels[channel.id] = channel
                 elif opcode == Opcode.MESSAGE:
                     message = Message.read(fields, len(body))
-                    yield *channels[message.channel_id], message.log_time, message.data
+                    channel = channels[message.channel_id]
+                    kind = kinds[channel.schema_id]
+                    if data := _as_cdr(message.data, channel.message_encoding, kind):
+                        yield channel.topic, kind, message.log_time, data
             except DAMAGE:
                 report(f"a damaged block of {len(body)} bytes is left out")
 
     with path.open("rb") as file:
         if file.read(len(MCAP_MAGIC)) == MCAP_MAGIC:
             yield from messages(file)
+
+
+def _as_cdr(data: bytes, encoding: str, kind: str) -> bytes | None:
+    """None for JSON, Protobuf and the like, and for ROS 1 messages that we have no use for."""
+    if encoding == "ros1" and kind in (RAW, COMPRESSED, CAMERA_INFO, IMU, TRANSFORMS):
+        return bytes(typestore().ros1_to_cdr(data, kind))
+    return data if encoding == "cdr" else None
 
 
 def _unpack(chunk: Chunk, whole: bool) -> bytes:
