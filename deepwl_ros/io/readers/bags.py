@@ -3,11 +3,13 @@
 from collections import deque
 from collections.abc import Container, Iterator
 from dataclasses import replace
+from itertools import chain
 
 from deepwl_ros.core.errors import InputError, Report
 from deepwl_ros.io.image_codecs import decode_message
 from deepwl_ros.io.readers.bagfiles import Bag
 from deepwl_ros.io.readers.frame import NANOSECONDS, Frame, SensorMessage, stamp_of
+from deepwl_ros.io.readers.salvage import Record
 from deepwl_ros.io.readers.topics import (
     CAMERA_INFO,
     COMPRESSED,
@@ -23,6 +25,7 @@ from deepwl_ros.io.readers.topics import (
 # How long after a frame its attitude, or the boat's own result for it, may have been recorded.
 SENSOR_DELAY = NANOSECONDS // 4
 RESULT_DELAY = NANOSECONDS
+MOST_WAITING = 5000  # of a topic's messages before a frame; older ones are of no use to it
 
 
 def read_bag(
@@ -35,12 +38,14 @@ def read_bag(
     others = _companion_topics(bag, camera, choice, report)
     delay = RESULT_DELAY if choice.results else SENSOR_DELAY if others else 0
     held: deque[tuple[int, str, int, bytes]] = deque()
-    sensor_messages: list[SensorMessage] = []
+    waiting: dict[str, deque[Record]] = {topic: deque(maxlen=MOST_WAITING) for topic in others}
 
     def release() -> Frame:
+        records = sorted(chain(*waiting.values()), key=lambda record: record[2])
+        for each in waiting.values():
+            each.clear()
         frame = _frame(bag, camera, *held.popleft())
-        given, sensor_messages[:] = sensor_messages[:], []
-        return replace(frame, sensor_messages=given)
+        return replace(frame, sensor_messages=list(_decoded(bag, records, report)))
 
     count = 0
     for topic, kind, time, data in bag.records({camera, *others}):
@@ -51,14 +56,17 @@ def read_bag(
                 held.append((count, kind, time, data))
             count += 1
         else:
-            try:
-                sensor_messages.append(
-                    SensorMessage(kind, bag.decode(kind, data), time / NANOSECONDS)
-                )
-            except InputError:
-                report(f"a damaged message on {topic} is left out")
+            waiting[topic].append((topic, kind, time, data))
     while held:
         yield release()
+
+
+def _decoded(bag: Bag, records: list[Record], report: Report) -> Iterator[SensorMessage]:
+    for topic, kind, time, data in records:
+        try:
+            yield SensorMessage(kind, bag.decode(kind, data), time / NANOSECONDS)
+        except InputError:
+            report(f"a damaged message on {topic} is left out")
 
 
 def _companion_topics(bag: Bag, camera: str, choice: TopicSelection, report: Report) -> list[str]:

@@ -1,5 +1,7 @@
 """Whole bags that rosbag2 did not write, or that lie in odd places."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 from mcap.reader import make_reader
@@ -7,8 +9,9 @@ from mcap.writer import CompressionType, IndexType, Writer
 from rosbags.rosbag1 import Reader as Ros1Reader
 from support import river, write_bag, write_trip
 
+from deepwl_ros.io.readers import bags
 from deepwl_ros.io.readers.reader import read_frames
-from deepwl_ros.io.readers.topics import TopicSelection
+from deepwl_ros.io.readers.topics import IMU, TopicSelection
 
 IMAGES = [river((320, 240), seed)[0] for seed in range(3)]
 SENSORS = TopicSelection(calibration=True, attitude=True)
@@ -87,3 +90,20 @@ def test_a_bag_is_whole_in_a_folder_of_any_name(tmp_path, storage, folder):
     bag = (tmp_path / "day").rename(tmp_path / folder) / "trip"
     frames = read_frames(bag, report=pytest.fail)
     np.testing.assert_array_equal([frame.image for frame in frames], IMAGES)
+
+
+def test_memory_does_not_grow_with_the_imu_messages_before_the_first_frame(
+    tmp_path, trip, monkeypatch
+):
+    monkeypatch.setattr(bags, "MOST_WAITING", 100)
+    records, peaks = trip[1], []
+    topic, kind, first, data = next(each for each in records if each[1] == IMU)
+    for count in (2_000, 8_000):
+        early = [(topic, kind, first - 1000 * (count - each), data) for each in range(count)]
+        path = write_mcap(tmp_path / "a.mcap", early + records)
+        tracemalloc.start()
+        frame = next(read_frames(path, SENSORS))
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+        assert frame.sensor_messages[-1].time > frame.time
+    assert peaks[1] < 1.2 * peaks[0]
