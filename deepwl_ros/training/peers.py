@@ -5,7 +5,7 @@ from deepwl_ros.detection.detector import Detector
 from deepwl_ros.detection.model import open_session
 from deepwl_ros.tools.benchmarks.detector import BASELINE, Peer
 from deepwl_ros.tools.evaluation.canny import Canny
-from deepwl_ros.training.networks.lraspp import export_lraspp
+from deepwl_ros.training.lraspp import export_lraspp
 from deepwl_ros.training.quantise import quantise
 
 TUNED_CANNY = Canny(6.0, 80)  # as `deepwl experiments` chooses it
