@@ -20,9 +20,9 @@ from deepwl_ros.detection.peepholes import CELL, PATCH
 from deepwl_ros.io.files import replacing
 from deepwl_ros.training.checkpoint import load_checkpoint
 from deepwl_ros.training.metadata import described
+from deepwl_ros.training.networks.classifiers import NETWORKS
 from deepwl_ros.training.networks.compact import CompactRefiner
 from deepwl_ros.training.networks.scout import INPUT_SIZE, Scout
-from deepwl_ros.training.recipes.classifier import NETWORKS
 
 # Old enough for the ONNX Runtime builds of ROS 2 Humble machines and Jetsons.
 OPSET, IR_VERSION = 17, 8

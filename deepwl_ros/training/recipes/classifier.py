@@ -13,11 +13,9 @@ from deepwl_ros.core.imaging import Array
 from deepwl_ros.training.data.patches import PatchCutter
 from deepwl_ros.training.job import Job
 from deepwl_ros.training.loop import adamw, fit, schedule
-from deepwl_ros.training.networks.compact import CompactClassifier
-from deepwl_ros.training.networks.table1 import TableOneNet
+from deepwl_ros.training.networks.classifiers import NETWORKS
 from deepwl_ros.training.recipes.generator import generate, train_generator
 
-NETWORKS = {"compact": CompactClassifier, "table1": TableOneNet}
 # Table I keeps 200 MB of activations for each patch, so its batches go through in parts.
 PATCHES_AT_ONCE = {"compact": 256, "table1": 6}
 
