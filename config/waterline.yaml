@@ -37,6 +37,12 @@
     # false leaves the node unconfigured, for a lifecycle manager.
     autostart: true
 
+    # The lens comes from CameraInfo. If the camera sends none, give one of these two:
+    # the ost.yaml or calibrationdata.tar.gz that camera_calibration saves,
+    calibration_file: ""
+    # or the degrees from the frame's left edge to its right.
+    field_of_view: 0.0
+
     # Metres need a mounting: camera_height and the lines below it, or "mounting: tf".
     mounting: parameters
     # Metres above the water. 0 is unknown, which gives no metres.

@@ -5,6 +5,7 @@ The node and the commands are shells about this, which is why they agree.
 
 import sys
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from deepwl_ros.checks import gravity
@@ -24,6 +25,7 @@ from deepwl_ros.core.sensors import FrameInfo, ImuSample
 from deepwl_ros.core.settings import Settings
 from deepwl_ros.detection.detector import Detector
 from deepwl_ros.geometry.attitude import AttitudeHistory
+from deepwl_ros.geometry.calibration_file import CalibrationFile
 from deepwl_ros.geometry.calibrations import Calibrations
 from deepwl_ros.geometry.camera import Camera
 from deepwl_ros.geometry.clearance import (
@@ -75,6 +77,15 @@ def sampled(settings: Settings) -> range:
     return range(0, sys.maxsize, settings.sample_interval)
 
 
+def _calibration_file(settings: Settings) -> CalibrationFile | None:
+    if not settings.calibration_file:
+        return None
+    file = CalibrationFile.read(Path(settings.calibration_path).expanduser())
+    if fault := calibration_fault(file.raw, f"calibration_file {file.path}"):
+        raise InputError(fault)
+    return file
+
+
 class Pipeline:
     """One camera. Takes `Settings`, or any of its fields by name: `Pipeline(camera_height=1.2)`.
 
@@ -91,6 +102,8 @@ class Pipeline:
     ) -> None:
         settings = replace(settings or Settings(), **changes)
         self._mounting = Mounting(settings, transforms)
+        self._calibration_file = _calibration_file(settings)
+        self.rectified = False  # whether the frames' lens is already undone, for that file
         self._detector = Detector(settings)
         self._freeze = FreezeCheck()
 
@@ -113,9 +126,12 @@ class Pipeline:
     def configure(self, settings: Settings) -> None:
         """Take new settings whole, or raise InputError. What the checks have seen is kept."""
         mounting = replace(self._mounting, settings=settings)
+        file = self._calibration_file
+        if settings.calibration_file != self.settings.calibration_file:
+            file = _calibration_file(settings)
         if settings.of_group("detector") != self.settings.of_group("detector"):
             self._detector = Detector(settings)
-        self._mounting = mounting
+        self._mounting, self._calibration_file = mounting, file
 
     def set_camera(self, camera: Camera) -> None:
         if fault := calibration_fault(camera):
@@ -129,6 +145,10 @@ class Pipeline:
 
     def camera_for(self, size: tuple[int, int]) -> Camera:
         """The calibration for frames of this width and height, or InputError with what is wrong."""
+        if self._calibration_file:
+            return self._calibration_file.camera(size, self.rectified)
+        if self.settings.field_of_view:
+            return Camera.from_field_of_view(size, self.settings.field_of_view)
         return self._calibrations.for_size(size)
 
     def add_imu(self, sample: ImuSample) -> None:

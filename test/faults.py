@@ -21,6 +21,30 @@ TOPICS = {
     "/camera/camera_info": "sensor_msgs/msg/CameraInfo",
     "/camera/image_raw": "sensor_msgs/msg/Image",
 }
+# As camera_calibration lays it out.
+OST_YAML = """image_width: 480
+image_height: 360
+camera_name: narrow_stereo
+camera_matrix:
+  rows: 3
+  cols: 3
+  data: [343.  ,   0.  , 240.  ,
+           0.  , 343.  , 180.  ,
+           0.  ,   0.  ,   1.  ]
+distortion_model: plumb_bob
+distortion_coefficients:
+  rows: 1
+  cols: 5
+  data: [-0.010000, 0.000000, 0.000010, 0.000000, 0.000000]
+rectification_matrix:
+  rows: 3
+  cols: 3
+  data: [1., 0., 0., 0., 1., 0., 0., 0., 1.]
+projection_matrix:
+  rows: 3
+  cols: 4
+  data: [340., 0., 240., 0., 0., 341., 180., 0., 0., 0., 1., 0.]
+"""
 _seeds = itertools.count()
 
 

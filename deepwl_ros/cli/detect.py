@@ -14,6 +14,7 @@ from deepwl_ros.cli.options import (
     settings_options,
     topic_option,
 )
+from deepwl_ros.core.settings import Settings
 from deepwl_ros.io.files import refuse_overwriting
 
 
@@ -52,8 +53,7 @@ def detect(
     settings = chosen_settings(options)
     refuse_overwriting([source, *files_behind(settings, options)], output, overlay)
     if settings.wants_metres and source.exists() and not is_bag(source):
-        click.echo(f"deepwl: no metres: {source} is not a bag, so it has no CameraInfo", err=True)
-        settings = replace(settings, mounting="parameters", camera_height=0.0)
+        settings = _with_only_frames(settings, source)
     choice = TopicSelection(
         topic, calibration=settings.wants_metres, attitude=settings.wants_imu, imu=imu_topic
     )
@@ -70,3 +70,17 @@ def detect(
             if record and result.waterline and frame.image is not None:
                 record(draw_overlay(frame.image, result.waterline), frame.time)
     click.echo(summary, err=True)
+
+
+def _with_only_frames(settings: Settings, source: Path) -> Settings:
+    """What is left of the metres with no CameraInfo, TF or IMU."""
+    if settings.mounting == "tf":
+        lack = "no TF; add --mounting parameters and --camera-height"
+    elif not settings.states_calibration:
+        lack = "no CameraInfo; add --calibration-file or --field-of-view"
+    else:
+        if settings.wants_imu:
+            click.echo(f"deepwl: {source} has no IMU, so the boat is taken as level", err=True)
+        return replace(settings, attitude="level")
+    click.echo(f"deepwl: no metres: {source} is not a bag, so it has {lack}", err=True)
+    return replace(settings, mounting="parameters", camera_height=0.0)

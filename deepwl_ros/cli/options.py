@@ -71,6 +71,7 @@ def files_behind(settings: Settings, options: dict[str, Any]) -> list[Path]:
     """The files that `settings` were read from, or name."""
     names = (
         options["params_file"],
+        settings.calibration_path,
         settings.ignore_mask,
         settings.scout_model,
         settings.detect_model,

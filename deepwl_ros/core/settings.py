@@ -11,6 +11,7 @@ SMALLEST_FRAME = (160, 120)
 LONGEST_SIDE = 8192
 MOST_PIXELS = 8192 * 4320
 SMALLEST_OBSERVING_FIELD = 24
+NARROWEST_VIEW = 3.2  # degrees; a smaller number is in radians
 
 _ACCEPTED: dict[type, tuple[Any, str]] = {
     bool: (bool, "true or false"),
@@ -95,6 +96,16 @@ class Settings:
         True, "Whether the node configures and activates itself as it starts.", "node"
     )
 
+    calibration_file: str = _metres(
+        "",
+        "The ost.yaml or calibrationdata.tar.gz of camera_calibration, in place of CameraInfo.",
+    )
+    field_of_view: float = _metres(
+        0.0,
+        "Degrees from the frame's left edge to its right, for a camera with no calibration. "
+        "0 takes CameraInfo.",
+        range=(0.0, 150.0),
+    )
     mounting: str = _metres(
         "parameters",
         "Where the camera's place on the boat comes from: the camera_ settings, or TF.",
@@ -142,6 +153,19 @@ class Settings:
         return self.mounting == "tf" or self.camera_height > 0
 
     @property
+    def calibration_path(self) -> str:
+        """A driver's camera_info_url names the same file as a URL."""
+        return self.calibration_file.removeprefix("file://")
+
+    @property
+    def states_calibration(self) -> bool:
+        return bool(self.calibration_file or self.field_of_view)
+
+    @property
+    def wants_camera_info(self) -> bool:
+        return self.wants_metres and not self.states_calibration
+
+    @property
     def wants_imu(self) -> bool:
         return self.wants_metres and self.attitude == "imu"
 
@@ -172,5 +196,9 @@ class Settings:
                 f"observing_field is {self.observing_field}; it must be "
                 f"{SMALLEST_OBSERVING_FIELD} or more, or 0 for the model's own"
             )
+        if 0 < self.field_of_view < NARROWEST_VIEW:
+            raise InputError(f"field_of_view is {self.field_of_view}; give it in degrees")
+        if self.field_of_view and self.calibration_file:
+            raise InputError("calibration_file and field_of_view are both set; keep the file")
         if not self.base_frame.strip():
             raise InputError("base_frame is empty; it must be the name of the boat's frame")

@@ -14,7 +14,7 @@ class Calibrations:
     def __init__(self) -> None:
         # By size, because frames of the old size may still be on their way after a change.
         self._cameras: dict[tuple[int, int], deque[Camera]] = {}
-        self._missing = "no calibration is given; call set_camera"
+        self._missing = "no calibration is given; set calibration_file, or call set_camera"
 
     def add(self, camera: Camera) -> None:
         recent = self._cameras.pop(camera.size, deque(maxlen=RECENT))

@@ -37,14 +37,14 @@ class Camera:
         numbers = [*self.focal, *self.centre, *self.distortion]
         if not (min(*self.focal, *self.size) > 0 and np.isfinite(numbers).all()):
             raise InputError(
-                "the camera is not calibrated: its CameraInfo has no focal length or no size; "
+                "the camera is not calibrated: it has no focal length or no size; "
                 "run camera_calibration, and give the driver its file"
             )
         if self.lens not in LENSES:
             raise InputError(f"distortion_model is {self.lens!r}; calibrate as {', '.join(LENSES)}")
         if (count := len(self.distortion)) > LENSES[self.lens][0]:
             raise InputError(
-                f"CameraInfo has {count} coefficients, too many for {self.lens}; calibrate again"
+                f"the lens has {count} coefficients, too many for {self.lens}; calibrate again"
             )
 
     @classmethod
@@ -69,6 +69,12 @@ class Camera:
             distortion,
             whole,
         )
+
+    @classmethod
+    def from_field_of_view(cls, size: tuple[int, int], degrees: float) -> "Camera":
+        """A lens with no distortion that sees this angle from the left edge to the right."""
+        focal = size[0] / 2 / math.tan(math.radians(degrees) / 2)
+        return cls(size, (focal, focal), ((size[0] - 1) / 2, (size[1] - 1) / 2))
 
     def shows(self, rays: Array) -> Array:
         """Whether each ray is inside the frame."""

@@ -17,15 +17,15 @@ class SensorFeed:
         self._pipeline = pipeline
         # image_proc's names say that the lens is already undone.
         name = image_topic.removesuffix("/compressed").rpartition("/")[2]
-        self._rectified = "rect" in name.split("_")
+        pipeline.rectified = "rect" in name.split("_")
         pipeline.forget_camera(
             f"no CameraInfo has come on {info_topic(image_topic)}; "
-            "calibrate the camera, and give the driver its file"
+            "calibrate the camera and give the driver its file, or set calibration_file"
         )
 
     def add_camera_info(self, info: Any) -> None:
         try:
-            self._pipeline.set_camera(Camera.from_info(info, self._rectified))
+            self._pipeline.set_camera(Camera.from_info(info, self._pipeline.rectified))
         except InputError as error:
             self._pipeline.forget_camera(str(error))
 

@@ -29,7 +29,7 @@ class SensorSubscriptions:
         self._imu: Any = None
 
     def follow(self, settings: Settings) -> None:
-        self._info.follow([self._info_topic] if settings.wants_metres else [], [CAMERA_INFO])
+        self._info.follow([self._info_topic] if settings.wants_camera_info else [], [CAMERA_INFO])
         if settings.wants_imu and self._imu is None:
             self._imu = self._node.create_subscription(
                 Imu, IMU_TOPIC, self._take_imu, qos(200, reliable=False)

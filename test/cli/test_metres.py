@@ -2,15 +2,18 @@
 
 import json
 
+import cv2
 import numpy as np
 import pytest
 from deepwl_ros_msgs.msg import Waterline
+from faults import OST_YAML, PITCH, RIVER
 from mcap.reader import make_reader
 from mcap_ros2.decoder import DecoderFactory
 from rclpy.serialization import deserialize_message
 from scenes import quaternion
-from support import deepwl, refusal, write_trip
+from support import deepwl, noisy, refusal, write_trip
 
+from deepwl_ros.io.writers.recording import recording
 from deepwl_ros.node.message_types import message_class
 
 MOUNTING = ["--camera-height", 1.5, "--camera-pitch", 5]
@@ -36,6 +39,26 @@ def test_options_a_parameter_file_and_the_bags_own_transforms_give_the_same_metr
     np.testing.assert_array_equal(
         scans(bag, "--params-file", tmp_path / "p.yaml", "--camera-pitch", 5), by_options
     )
+
+
+def test_a_picture_gives_metres_from_a_calibration_file_or_a_field_of_view(tmp_path):
+    cv2.imwrite(str(tmp_path / "a.png"), RIVER)
+    (tmp_path / "ost.yaml").write_text(OST_YAML)
+    mounted = [tmp_path, "--camera-height", 1, "--camera-pitch", PITCH + 8]
+    by_file = scans(*mounted, "--calibration-file", tmp_path / "ost.yaml")[0, 150:210]
+    assert 4 < np.median(by_file) < 8
+    by_view = scans(*mounted, "--field-of-view", 70)[0, 150:210]
+    np.testing.assert_allclose(by_view, by_file, rtol=0.03)
+    assert "metres" not in json.loads(deepwl("detect", *mounted))
+    assert "in degrees" in refusal("deepwl", "detect", *mounted, "--field-of-view", 1.22)
+
+
+def test_a_video_gives_metres_from_a_field_of_view_with_the_boat_taken_as_level(tmp_path):
+    with recording(tmp_path / "trip.mp4") as add:
+        for index in range(3):
+            add(noisy(RIVER, index), index / 10)
+    mounted = [tmp_path / "trip.mp4", "--camera-height", 1, "--camera-pitch", PITCH + 8]
+    assert 4 < np.median(scans(*mounted, "--field-of-view", 70)[-1, 150:210]) < 8
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import pytest
 from deepwl_ros_msgs.msg import Clearance, Waterline
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
-from faults import FAULTS, MOUNTING
+from faults import FAULTS, MOUNTING, OST_YAML
 from nodes import Sensors, diagnosis, error_saying, parameters, set_parameter, start
 from sensor_msgs.msg import LaserScan, PointCloud2
 
@@ -54,6 +54,18 @@ def test_metres_are_labelled_with_the_level_frame_and_the_autopilots_scan_starts
     assert clockwise.angle_min == pytest.approx(-3.14159, abs=1e-4)
     known = [index for index, each in enumerate(clockwise.ranges) if each > 0]
     assert 28 <= min(known) < 36 < max(known) <= 44
+
+
+def test_a_calibration_file_takes_the_place_of_a_wrong_camera_info(rig, tmp_path):
+    send = rig.sensors.sender("focal length 1")
+    error_saying(rig, rig.reports, "focal length", send)
+    assert (
+        "cannot read" in set_parameter(rig, "calibration_file", str(tmp_path / "ost.yaml")).reason
+    )
+    (tmp_path / "ost.yaml").write_text(OST_YAML)
+    assert set_parameter(rig, "calibration_file", f"file://{tmp_path}/ost.yaml").successful
+    assert diagnosis(rig, rig.reports, "line_found", send)[1]["metres"] == "ok"
+    assert set_parameter(rig, "calibration_file", "").successful
 
 
 def test_a_new_parameter_does_not_thaw_a_frozen_camera(rig):
