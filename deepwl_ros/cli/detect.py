@@ -1,6 +1,5 @@
 import sys
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,7 @@ from deepwl_ros.cli.options import (
     settings_options,
     topic_option,
 )
-from deepwl_ros.core.settings import Settings
+from deepwl_ros.core.errors import to_stderr
 from deepwl_ros.io.files import refuse_overwriting
 
 
@@ -40,6 +39,7 @@ def detect(
     """Find the waterline in INPUT: a picture, a folder, a video or a bag."""
     from tqdm import tqdm
 
+    from deepwl_ros.io.available import with_what_is_there
     from deepwl_ros.io.readers.ahead import read_ahead
     from deepwl_ros.io.readers.reader import is_bag, read_frames
     from deepwl_ros.io.readers.topics import TopicSelection
@@ -52,8 +52,8 @@ def detect(
 
     settings = chosen_settings(options)
     refuse_overwriting([source, *files_behind(settings, options)], output, overlay)
-    if settings.wants_metres and source.exists() and not is_bag(source):
-        settings = _with_only_frames(settings, source)
+    if source.exists() and not is_bag(source):
+        settings = with_what_is_there(settings, source, (), to_stderr)
     choice = TopicSelection(
         topic, calibration=settings.wants_metres, attitude=settings.wants_imu, imu=imu_topic
     )
@@ -70,17 +70,3 @@ def detect(
             if record and result.waterline and frame.image is not None:
                 record(draw_overlay(frame.image, result.waterline), frame.time)
     click.echo(summary, err=True)
-
-
-def _with_only_frames(settings: Settings, source: Path) -> Settings:
-    """What is left of the metres with no CameraInfo, TF or IMU."""
-    if settings.mounting == "tf":
-        lack = "no TF; add --mounting parameters and --camera-height"
-    elif not settings.states_calibration:
-        lack = "no CameraInfo; add --calibration-file or --field-of-view"
-    else:
-        if settings.wants_imu:
-            click.echo(f"deepwl: {source} has no IMU, so the boat is taken as level", err=True)
-        return replace(settings, attitude="level")
-    click.echo(f"deepwl: no metres: {source} is not a bag, so it has {lack}", err=True)
-    return replace(settings, mounting="parameters", camera_height=0.0)
