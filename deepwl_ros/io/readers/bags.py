@@ -13,11 +13,11 @@ from deepwl_ros.io.readers.salvage import Record
 from deepwl_ros.io.readers.topics import (
     CAMERA_INFO,
     COMPRESSED,
-    IMU,
     RAW,
     TRANSFORMS,
     WATERLINE,
     TopicSelection,
+    choose_imu,
     choose_topic,
     info_topic,
 )
@@ -75,11 +75,8 @@ def _companion_topics(bag: Bag, camera: str, choice: TopicSelection, report: Rep
         beside = {info_topic(camera): CAMERA_INFO, "/tf_static": TRANSFORMS}
         topics += [name for name, kind in beside.items() if bag.topics.get(name) == kind]
     if choice.attitude:
-        # By REP 145, data_raw has no orientation.
-        filtered = {name: kind for name, kind in bag.topics.items() if not name.endswith("_raw")}
-        offered = bag.topics if choice.imu else filtered
         try:
-            topics.append(choose_topic(offered, (IMU,), choice.imu, "--imu-topic", bag.path) or "")
+            topics.append(choose_imu(bag.topics, choice.imu, bag.path) or "")
         except InputError as error:
             if choice.imu or not choice.optional:
                 raise

@@ -10,6 +10,7 @@ RAW = "sensor_msgs/msg/Image"
 COMPRESSED = "sensor_msgs/msg/CompressedImage"
 CAMERA_INFO = "sensor_msgs/msg/CameraInfo"
 IMU = "sensor_msgs/msg/Imu"
+GPS = "sensor_msgs/msg/NavSatFix"
 TRANSFORMS = "tf2_msgs/msg/TFMessage"
 WATERLINE = "deepwl_ros_msgs/msg/Waterline"
 
@@ -52,3 +53,9 @@ def choose_topic(
                 return name
     others = f"give {option} one of {', '.join(names)}" if names else "it has none of that type"
     raise InputError(f"{bag} has no {noun} topic {wanted}; {others}")
+
+
+def choose_imu(topics: Topics, wanted: str | None, bag: Path) -> str | None:
+    # By REP 145, data_raw has no orientation.
+    filtered = {name: kind for name, kind in topics.items() if not name.endswith("_raw")}
+    return choose_topic(topics if wanted else filtered, (IMU,), wanted, "--imu-topic", bag)
