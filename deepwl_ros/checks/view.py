@@ -26,17 +26,23 @@ def height_fault(viewpoint: Viewpoint) -> str:
     return reach_fault(viewpoint) if viewpoint.pose.position[2] > HIGHEST_MAST else ""
 
 
-def why_unknown(
-    waterline: Waterline, ranges: Ranges, viewpoint: Viewpoint, attitude_error: float
-) -> str:
-    """For a frame that does not show the way ahead."""
+def picture_fault(waterline: Waterline) -> str:
+    """What the upright picture alone tells."""
     covered = waterline.covered
     if covered is not None and covered[len(covered) // 2 :].mean() > COVERED:
         return "the way ahead is unknown: part of the picture is blank; clean or uncover the lens"
     if waterline.status is Status.UNUSABLE:
         return "the view is unusable; clean or uncover the lens, or wait for better light"
+    return ""
+
+
+def why_unknown(
+    waterline: Waterline, ranges: Ranges, viewpoint: Viewpoint, attitude_error: float
+) -> str:
+    """For a frame that does not show the way ahead."""
     return (
-        reach_fault(viewpoint)
+        picture_fault(waterline)
+        or reach_fault(viewpoint)
         or horizon_fault(ranges, HORIZON_MARGIN + attitude_error)
         or "the way ahead is unknown; look at debug_image, and check the lens and ignore_mask"
     )

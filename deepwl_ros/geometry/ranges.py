@@ -112,7 +112,7 @@ class _Lines:
         self.nearest = np.minimum(_nearest(places), _least(bins, reaches))
         degrees = np.degrees(np.arcsin((rays @ pose.rotation[2]).clip(-1, 1)))
         crossing = np.minimum(degrees[starts], degrees[starts + 1])[segments]
-        lowest = np.minimum(_least(_in_bins(places), degrees), _least(bins, crossing))
+        lowest = np.minimum(_least(in_bins(places), degrees), _least(bins, crossing))
         self.elevation: Array = np.where(np.isfinite(lowest), lowest, np.nan)
 
     def cloud(self, range_max: float, settings: Settings) -> Array:
@@ -123,7 +123,7 @@ class _Lines:
         return np.asarray(np.column_stack(columns)[np.hypot(*places.T) <= range_max], np.float32)
 
 
-def _in_bins(places: Array) -> Array:
+def in_bins(places: Array) -> Array:
     """Bearings in units of bins, whole at their middles."""
     return np.asarray((np.arctan2(places[:, 1], places[:, 0]) + math.pi) / BIN_WIDTH)
 
@@ -136,7 +136,7 @@ def _least(bins: Array, values: Array) -> Array:
 
 
 def _nearest(places: Array) -> Array:
-    return _least(_in_bins(places), np.hypot(*places.T))
+    return _least(in_bins(places), np.hypot(*places.T))
 
 
 def _crossings(starts: Array, ends: Array) -> tuple[Array, Array, Array]:
@@ -144,8 +144,8 @@ def _crossings(starts: Array, ends: Array) -> tuple[Array, Array, Array]:
 
     Gives the segment, the bin and the range, for the bins on both sides of each edge.
     """
-    first = _in_bins(starts)
-    last = first + (_in_bins(ends) - first + BINS / 2) % BINS - BINS / 2
+    first = in_bins(starts)
+    last = first + (in_bins(ends) - first + BINS / 2) % BINS - BINS / 2
     low, high = (np.rint(pick(first, last)).astype(int) for pick in (np.minimum, np.maximum))
     counts = high - low
     segment = np.repeat(np.arange(len(counts)), counts)

@@ -7,11 +7,16 @@ from deepwl_ros.checks.frozen import FROZEN
 from deepwl_ros.pipeline import Result
 
 
+def cause_of(message: str) -> str:
+    """A fault's message without its numbers, which change from frame to frame."""
+    return re.sub(r"[-\d.]+", "", message)
+
+
 class RunSummary:
     def __init__(self) -> None:
         self._views: Counter[str] = Counter()
         self._blind = 0
-        # By the message without its numbers: how often it came, and its latest wording.
+        # For each cause: how often it came, and its latest wording.
         self._counts: Counter[str] = Counter()
         self._wordings: dict[str, str] = {}
 
@@ -22,7 +27,7 @@ class RunSummary:
             self._views["frozen" if result.fault == FROZEN else result.waterline.status.value] += 1
         self._blind += bool(result.blind and result.ranges)
         for message in filter(None, (result.fault, result.warning)):
-            cause = re.sub(r"[-\d.]+", "", message)
+            cause = cause_of(message)
             self._counts[cause] += 1
             self._wordings[cause] = message
 
