@@ -37,8 +37,6 @@ def detect(
     **options: Any,
 ) -> None:
     """Find the waterline in INPUT: a picture, a folder, a video or a bag."""
-    from tqdm import tqdm
-
     from deepwl_ros.io.available import with_what_is_there
     from deepwl_ros.io.readers.ahead import read_ahead
     from deepwl_ros.io.readers.reader import is_bag, read_frames
@@ -61,9 +59,8 @@ def detect(
     with ExitStack() as stack:
         write = stack.enter_context(results_writer(output, settings.metres_frame))
         record = stack.enter_context(recording(overlay)) if overlay else None
-        frames = read_ahead(read_frames(source, choice, sampled(settings)))
-        quiet = not output and sys.stdout.isatty()
-        for frame in tqdm(frames, unit=" frames", leave=False, disable=quiet or None):
+        frames = read_frames(source, choice, sampled(settings))
+        for frame in read_ahead(frames, quiet=not output and sys.stdout.isatty()):
             result = pipeline.process(frame)
             write(frame, result)
             summary.add(result)

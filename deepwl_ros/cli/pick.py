@@ -1,3 +1,4 @@
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -33,13 +34,14 @@ def pick(
     from deepwl_ros.io.readers.topics import TopicSelection
     from deepwl_ros.io.writers.overlay import write_picture
     from deepwl_ros.pipeline import sampled
-    from deepwl_ros.tools.picking import pick_frames
+    from deepwl_ros.tools.picking import SPACING, pick_frames
 
     detector, choice = Detector(chosen_settings(options)), TopicSelection(topic)
     with new_folder(output) as folder:
-        frames = read_ahead(read_frames(source, choice, sampled(detector.settings)))
-        chosen, pictures = pick_frames(detector, frames, count), []
-        for frame in read_frames(source, choice, chosen, report=lambda _: None):
+        frames = read_frames(source, choice, sampled(detector.settings), spacing=SPACING)
+        chosen, pictures = pick_frames(detector, read_ahead(frames, "looking"), count), []
+        frames = islice(read_frames(source, choice, chosen, report=lambda _: None), len(chosen))
+        for frame in read_ahead(frames, "saving"):
             if (
                 frame.image is not None
                 and (logits := detector.detect(frame.image).water) is not None

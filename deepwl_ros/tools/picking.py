@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 import cv2
 import numpy as np
-from tqdm import tqdm
 
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array, resize
@@ -13,17 +12,16 @@ from deepwl_ros.detection.detector import Detector
 from deepwl_ros.io.readers.frame import Frame
 
 SKETCH = (12, 8)
-LOOKS_PER_SECOND = 4  # frames closer than this are too alike to be worth detecting on
+SPACING = 0.25  # seconds: frames closer than this are too alike to be worth detecting on
 
 
 def pick_frames(detector: Detector, frames: Iterable[Frame], count: int) -> set[int]:
     """Their indices. Fewer come back if fewer differ at all."""
-    indices, doubts, sketches, looked_at = [], [], [], -np.inf
-    for frame in tqdm(frames, "looking", unit=" frames", leave=False, disable=None):
-        too_soon = not frame.is_still and 0 < frame.time - looked_at < 1 / LOOKS_PER_SECOND
-        if frame.image is None or too_soon:
+    indices, doubts, sketches = [], [], []
+    for frame in frames:
+        if frame.image is None:
             continue
-        looked_at, waterline = frame.time, detector.detect(frame.image)
+        waterline = detector.detect(frame.image)
         # A black or covered view is uncertain too, but there is nothing in it to label.
         if waterline.water is not None:
             indices.append(frame.index)

@@ -1,16 +1,27 @@
-"""Decoding beside detection."""
+"""How every command goes through a recording: decoding beside detection, with a progress bar."""
 
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
+from tqdm import tqdm
+
 from deepwl_ros.io.readers.frame import Frame
 
 
-def read_ahead(frames: Iterable[Frame]) -> Iterator[Frame]:
-    """Decode the next frame while the caller works on this one."""
+def read_ahead(frames: Iterable[Frame], title: str = "", quiet: bool = False) -> Iterator[Frame]:
+    """Decode the next frame while the caller works on this one.
+
+    The bar shows only on a terminal, and counts the frames that are skipped too.
+    """
     source = iter(frames)
     with ThreadPoolExecutor(1) as reader:
-        coming = reader.submit(next, source, None)
-        while (frame := coming.result()) is not None:
-            coming = reader.submit(next, source, None)
-            yield frame
+        if (frame := next(source, None)) is None:
+            return
+        with tqdm(
+            desc=title, total=frame.total, unit=" frames", leave=False, disable=quiet or None
+        ) as bar:
+            while frame is not None:
+                coming = reader.submit(next, source, None)
+                yield frame
+                bar.update(frame.index + 1 - bar.n)
+                frame = coming.result()

@@ -32,9 +32,12 @@ class Bag:
         self.path, self._files, self._report = path, files, report
         self._ros1_types: Typestore | None = None
         self.topics: dict[str, str] = {}
+        self.counts: Counter[str] = Counter()  # of each topic's messages
         if not (path.is_dir() and self._read_metadata()):
             for file in self._files:
-                self.topics |= self._topics_in(file)
+                for (topic, kind), count in self._counts_in(file).items():
+                    self.topics[topic] = kind
+                    self.counts[topic] += count
         if not (self._files and self.topics):
             raise InputError(f"cannot read bag {path}: it holds no whole message; copy it again")
 
@@ -47,7 +50,10 @@ class Bag:
             counted = [each for each in about["topics_with_message_count"] if each["message_count"]]
             named = (each["topic_metadata"] for each in counted)
             self.topics = {topic["name"]: topic["type"] for topic in named}
-        except (OSError, yaml.YAMLError, KeyError, TypeError):
+            self.counts = Counter(
+                {each["topic_metadata"]["name"]: int(each["message_count"]) for each in counted}
+            )
+        except (OSError, yaml.YAMLError, KeyError, TypeError, ValueError):
             self._report(f"{self.path} has no whole metadata.yaml, so it was not closed")
             return False
         present = {file.name.removesuffix(".zstd") for file in self._files}
@@ -56,11 +62,13 @@ class Bag:
                 self._report(f"{name} is missing from {self.path}; its frames are lost")
         return bool(self.topics)
 
-    def _topics_in(self, file: Path) -> dict[str, str]:
+    def _counts_in(self, file: Path) -> Counter[tuple[str, str]]:
+        """Of the messages, by topic and type."""
         with self._plain(file) as plain:
             with suppress(_Unindexed), self._indexed(plain) as reader:
-                return {each.topic: each.msgtype for each in reader.connections if each.msgcount}
-            return {topic: kind for topic, kind, _, _ in salvage(plain, lambda _: None)}
+                counts = (Counter({(c.topic, c.msgtype): c.msgcount}) for c in reader.connections)
+                return sum(counts, Counter())
+            return Counter((topic, kind) for topic, kind, _, _ in salvage(plain, lambda _: None))
 
     def records(self, topics: Collection[str]) -> Iterator[Record]:
         for file in self._files:

@@ -1,7 +1,7 @@
 """A bag's camera frames, each with the other messages that it needs."""
 
 from collections import deque
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 
@@ -10,6 +10,7 @@ from deepwl_ros.io.image_codecs import decode_message
 from deepwl_ros.io.readers.bagfiles import Bag
 from deepwl_ros.io.readers.frame import NANOSECONDS, Frame, SensorMessage, stamp_of
 from deepwl_ros.io.readers.salvage import Record
+from deepwl_ros.io.readers.sampling import Sampling
 from deepwl_ros.io.readers.topics import (
     CAMERA_INFO,
     COMPRESSED,
@@ -29,7 +30,7 @@ MOST_WAITING = 5000  # of a topic's messages before a frame; older ones are of n
 
 
 def read_bag(
-    bag: Bag, choice: TopicSelection, wanted: Container[int], report: Report
+    bag: Bag, choice: TopicSelection, sampling: Sampling, report: Report
 ) -> Iterator[Frame]:
     path = bag.path
     camera = choose_topic(bag.topics, (RAW, COMPRESSED), choice.camera, "--topic", path)
@@ -45,14 +46,15 @@ def read_bag(
         for each in waiting.values():
             each.clear()
         frame = _frame(bag, camera, *held.popleft())
-        return replace(frame, sensor_messages=list(_decoded(bag, records, report)))
+        messages = list(_decoded(bag, records, report))
+        return replace(frame, sensor_messages=messages, total=bag.counts.get(camera))
 
     count = 0
     for topic, kind, time, data in bag.records({camera, *others}):
         while held and not 0 <= time - held[0][2] < delay:
             yield release()
         if topic == camera:
-            if count in wanted:
+            if sampling.takes(count, time / NANOSECONDS):
                 held.append((count, kind, time, data))
             count += 1
         else:

@@ -31,9 +31,9 @@ class Frame:
     fault: str = ""
     is_still: bool = False  # a picture from a folder, which has nothing to do with the last
     topic: str = ""
-    sensor_messages: Sequence[
-        SensorMessage
-    ] = ()  # a bag's other messages, each given with one frame
+    # A bag's other messages, each given with one frame.
+    sensor_messages: Sequence[SensorMessage] = ()
+    total: int | None = None  # how many frames the source says that it has, for showing progress
 
     @property
     def stamp_or_time_ns(self) -> int:

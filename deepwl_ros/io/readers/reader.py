@@ -16,6 +16,7 @@ from deepwl_ros.io.readers.images import (
     list_images,
     pictures_in,
 )
+from deepwl_ros.io.readers.sampling import Sampling
 from deepwl_ros.io.readers.topics import TopicSelection
 
 BAG_SUFFIXES = {".mcap", ".db3", ".bag"}
@@ -48,13 +49,15 @@ def read_frames(
     choice: TopicSelection | None = None,
     wanted: Container[int] = EVERY_FRAME,
     report: Report = to_stderr,
+    spacing: float = 0.0,
 ) -> Iterator[Frame]:
     """The frames whose index is `wanted`. At least one has an image, or this raises.
 
+    Frames of a video or a bag come at least `spacing` seconds apart.
     `report` is told what a damaged bag has lost, and which pictures are left out.
     """
     fault, usable = "it holds no frame", False
-    for frame in _open(path, choice or TopicSelection(), wanted, report):
+    for frame in _open(path, choice or TopicSelection(), Sampling(wanted, spacing), report):
         if frame.image is None:
             fault = frame.fault
         else:
@@ -86,7 +89,7 @@ def is_bag(path: Path) -> bool:
 
 
 def _open(
-    path: Path, choice: TopicSelection, wanted: Container[int], report: Report
+    path: Path, choice: TopicSelection, sampling: Sampling, report: Report
 ) -> Iterator[Frame]:
     suffix = path.suffix.lower()
     if not path.exists():
@@ -96,17 +99,17 @@ def _open(
         from deepwl_ros.io.readers.bagfiles import Bag
         from deepwl_ros.io.readers.bags import read_bag
 
-        return read_bag(Bag(path, bag_files(path), report), choice, wanted, report)
+        return read_bag(Bag(path, bag_files(path), report), choice, sampling, report)
     if topic := choice.camera or choice.imu or ("/waterline/polyline" if choice.results else None):
         raise InputError(f"{path} is not a bag, so it has no topic {topic}")
     if path.is_dir():
-        return _read_stills(pictures_in(path, report), wanted)
+        return _read_stills(pictures_in(path, report), sampling)
     if suffix in IMAGE_SUFFIXES:
-        return _read_stills([path], wanted)
+        return _read_stills([path], sampling)
     if suffix in VIDEO_SUFFIXES:
         from deepwl_ros.io.readers.video import read_video
 
-        return read_video(path, wanted)
+        return read_video(path, sampling)
     if suffix in UNREAD_SUFFIXES:
         raise InputError(f"{path} cannot be read; {CONVERT}")
     if suffix == ".zip":
@@ -114,9 +117,8 @@ def _open(
     raise InputError(f"cannot tell what {path} is; name a picture, a folder, a video or a bag")
 
 
-def _read_stills(paths: list[Path], wanted: Container[int]) -> Iterator[Frame]:
+def _read_stills(paths: list[Path], sampling: Sampling) -> Iterator[Frame]:
     for index, path in enumerate(paths):
-        if index in wanted:
-            yield Frame(
-                path.name, index, index / STILLS_PER_SECOND, read_image(path), is_still=True
-            )
+        if sampling.takes(index, None):
+            time = index / STILLS_PER_SECOND
+            yield Frame(path.name, index, time, read_image(path), is_still=True, total=len(paths))

@@ -1,7 +1,9 @@
 """Video files, read in order. Stamps come from the frames, as stated rates are often false."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import av
 import cv2
@@ -10,41 +12,67 @@ import numpy as np
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array
 from deepwl_ros.io.readers.frame import NANOSECONDS, STILLS_PER_SECOND, Frame
+from deepwl_ros.io.readers.sampling import Sampling
 
 
-def read_video(path: Path, wanted: Container[int]) -> Iterator[Frame]:
+def read_video(path: Path, sampling: Sampling) -> Iterator[Frame]:
     try:
         # FFmpeg would take the "12" of a relative "12:30.mp4" for a protocol.
         with av.open(str(path.resolve())) as container:
             if not container.streams.video:
                 raise InputError(f"{path} has no video stream; name a video")
-            for index, (time, picture) in enumerate(_pictures(container)):
-                if index in wanted:
-                    yield _frame(index, time, picture)
+            total = _stated_length(container)
+            for index, time, picture in _taken(container, sampling):
+                yield replace(_frame(index, time, picture), total=total)
     except av.FFmpegError as error:
         raise InputError(
             f"cannot read video {path}: {error.strerror}; copy or record it again"
         ) from error
 
 
+def _stated_length(container: av.container.InputContainer) -> int | None:
+    """In frames. Matroska and MPEG-TS state only a duration, and a bare stream nothing."""
+    stream, seconds = container.streams.video[0], (container.duration or 0) / av.time_base
+    return stream.frames or round(seconds * (stream.average_rate or 0)) or None
+
+
+def _taken(
+    container: av.container.InputContainer, sampling: Sampling
+) -> Iterator[tuple[int, float | None, av.VideoFrame | None]]:
+    """Each wanted frame's index, time and picture."""
+    stream = container.streams.video[0]
+    if stream.codec_context.name == "mjpeg":
+        # This decoder marks no frame as corrupt.
+        stream.codec_context.options = {"err_detect": "explode"}
+        # No frame is built on another, so one that is not wanted needs no decoding.
+        for index, packet in enumerate(each for each in container.demux(stream) if each.size):
+            if sampling.takes(index, _time_of(packet)):
+                yield from ((index, *each) for each in _pictures(stream, [packet]))
+        return
+    for index, (time, picture) in enumerate(_pictures(stream, container.demux(stream))):
+        if sampling.takes(index, time):
+            yield index, time, picture
+
+
+def _time_of(packet: "av.Packet[Any]") -> float | None:
+    return None if packet.pts is None else float(packet.pts * packet.time_base)
+
+
 def _pictures(
-    container: av.container.InputContainer,
+    stream: av.VideoStream, packets: "Iterable[av.Packet[Any]]"
 ) -> Iterator[tuple[float | None, av.VideoFrame | None]]:
     """Each frame's time, and its picture unless that is damaged.
 
     The decoder fills in what is missing, and a line found there would be invented. Later frames
     are built on the damaged one, up to the next key frame.
     """
-    stream, is_whole = container.streams.video[0], True
-    if stream.codec_context.name == "mjpeg":
-        # This decoder marks no frame as corrupt.
-        stream.codec_context.options = {"err_detect": "explode"}
-    for packet in container.demux(stream):
+    is_whole = True
+    for packet in packets:
         try:
             frames = stream.decode(packet)
         except av.InvalidDataError:
             is_whole = False
-            yield None if packet.pts is None else float(packet.pts * packet.time_base), None
+            yield _time_of(packet), None
             continue
         for frame in frames:
             is_whole = (is_whole or frame.key_frame) and not frame.is_corrupt

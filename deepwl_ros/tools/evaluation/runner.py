@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from tqdm import tqdm
-
 from deepwl_ros.core.errors import InputError, Report
 from deepwl_ros.io.labels.label import Label
 from deepwl_ros.io.labels.places import MASK_FOLDERS, label_places
@@ -51,7 +49,9 @@ class EvaluationResult:
 def site_recording(site: Site) -> Recording:
     def frames() -> Iterator[Frame]:
         for index, (name, image) in enumerate(site.pictures()):
-            yield Frame(name, index, index / STILLS_PER_SECOND, image, is_still=True)
+            yield Frame(
+                name, index, index / STILLS_PER_SECOND, image, is_still=True, total=len(site.pairs)
+            )
 
     return Recording(site.name, frames(), {path.stem: label for path, label in site.pairs})
 
@@ -97,11 +97,8 @@ def _assess(
 ) -> Outcome:
     answers = [each.begin(number) for each in contenders]
     outcome = Outcome(recording.name, [Assessment(tolerance) for _ in contenders])
-    frames = tqdm(
-        read_ahead(recording.frames), recording.name, unit=" frames", leave=False, disable=None
-    )
     labelled = 0
-    for frame in frames:
+    for frame in read_ahead(recording.frames, recording.name):
         outcome.topic, outcome.is_stills = frame.topic, frame.is_still
         label = recording.labels.get(Path(frame.name).stem)
         truth = Truth(label.water_for(frame.image)) if label and frame.image is not None else None

@@ -1,0 +1,20 @@
+"""Which frames of a recording are read. The others cost as little as their format allows."""
+
+import math
+from collections.abc import Container
+
+
+class Sampling:
+    def __init__(self, wanted: Container[int], spacing: float = 0.0) -> None:
+        self._wanted, self._spacing = wanted, spacing
+        self._taken_at = -math.inf
+
+    def takes(self, index: int, time: float | None) -> bool:
+        """Ask once for each frame, in order."""
+        if index not in self._wanted:
+            return False
+        if time is not None:
+            if 0 < time - self._taken_at < self._spacing:
+                return False
+            self._taken_at = time
+        return True
