@@ -23,5 +23,6 @@ def read_ahead(frames: Iterable[Frame], title: str = "", quiet: bool = False) ->
             while frame is not None:
                 coming = reader.submit(next, source, None)
                 yield frame
+                bar.total = frame.total
                 bar.update(frame.index + 1 - bar.n)
                 frame = coming.result()

@@ -33,7 +33,7 @@ class Frame:
     topic: str = ""
     # A bag's other messages, each given with one frame.
     sensor_messages: Sequence[SensorMessage] = ()
-    total: int | None = None  # how many frames the source says that it has, for showing progress
+    total: int | None = None  # about how many frames the source has, for showing progress
 
     @property
     def stamp_or_time_ns(self) -> int:

@@ -21,19 +21,20 @@ def read_video(path: Path, sampling: Sampling) -> Iterator[Frame]:
         with av.open(str(path.resolve())) as container:
             if not container.streams.video:
                 raise InputError(f"{path} has no video stream; name a video")
-            total = _stated_length(container)
             for index, time, picture in _taken(container, sampling):
-                yield replace(_frame(index, time, picture), total=total)
+                yield replace(_frame(index, time, picture), total=_length(container, index, time))
     except av.FFmpegError as error:
         raise InputError(
             f"cannot read video {path}: {error.strerror}; copy or record it again"
         ) from error
 
 
-def _stated_length(container: av.container.InputContainer) -> int | None:
-    """In frames. Matroska and MPEG-TS state only a duration, and a bare stream nothing."""
-    stream, seconds = container.streams.video[0], (container.duration or 0) / av.time_base
-    return stream.frames or round(seconds * (stream.average_rate or 0)) or None
+def _length(container: av.container.InputContainer, index: int, time: float | None) -> int | None:
+    """In frames, at their pace so far. A container with a false rate has a false count too."""
+    elapsed = (time or 0) - (container.start_time or 0) / av.time_base
+    if not (index and container.duration and elapsed > 0):
+        return None
+    return max(index + 1, round(index * container.duration / av.time_base / elapsed))
 
 
 def _taken(

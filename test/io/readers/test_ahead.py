@@ -23,11 +23,17 @@ SOURCES = {
 
 
 @pytest.mark.parametrize("kind", SOURCES)
-def test_spaced_frames_come_with_a_bar_that_knows_the_total(kind, tmp_path, capsys, monkeypatch):
-    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
-    frames = read_ahead(read_frames(SOURCES[kind](tmp_path / "trip"), spacing=0.5))
+def test_spaced_frames_know_the_total(kind, tmp_path):
+    frames = list(read_frames(SOURCES[kind](tmp_path / "trip"), spacing=0.5))
     assert [each.index for each in frames] == list(range(0, 6, 1 if kind == "folder" else 2))
-    assert "0/6" in capsys.readouterr().err
+    assert frames[-1].total == pytest.approx(6, abs=1 if kind == "video" else 0)
+
+
+@pytest.mark.parametrize("is_terminal", [True, False])
+def test_a_terminal_shows_a_bar_with_the_total(is_terminal, capsys, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: is_terminal)
+    list(read_ahead([Frame("first", 0, 0.0, None, total=6)]))
+    assert ("0/6" in capsys.readouterr().err) == is_terminal
 
 
 def test_a_dropped_frame_of_a_bag_is_not_decoded(tmp_path, monkeypatch):
