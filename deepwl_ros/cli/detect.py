@@ -10,6 +10,7 @@ from deepwl_ros.cli.options import (
     chosen_settings,
     files_behind,
     imu_option,
+    navigation_options,
     settings_options,
     topic_option,
 )
@@ -20,13 +21,17 @@ from deepwl_ros.io.files import refuse_overwriting
 @click.command()
 @click.argument("source", metavar="INPUT", type=PATH)
 @click.option(
-    "--output", "-o", type=PATH, help="A .jsonl file or an .mcap bag. [default: standard output]"
+    "--output",
+    "-o",
+    type=PATH,
+    help="A .jsonl file, an .mcap bag, or a .geojson map of the shore. [default: standard output]",
 )
 @click.option(
     "--overlay", type=PATH, help="A .png or .jpg for one frame, or an .mp4 for any number."
 )
 @topic_option
 @imu_option
+@navigation_options
 @settings_options("detector", "stream", "metres")
 def detect(
     source: Path,
@@ -34,6 +39,8 @@ def detect(
     overlay: Path | None,
     topic: str | None,
     imu_topic: str | None,
+    gps_topic: str | None,
+    heading_offset: float | None,
     **options: Any,
 ) -> None:
     """Find the waterline in INPUT: a picture, a folder, a video or a bag."""
@@ -56,8 +63,15 @@ def detect(
         topic, calibration=settings.wants_metres, attitude=settings.wants_imu, imu=imu_topic
     )
     pipeline, summary = RecordedPipeline(settings), RunSummary()
+    writer = results_writer(output, settings.metres_frame)
+    if output and output.suffix.lower() == ".geojson":
+        from deepwl_ros.io.navigation import NavigationOptions
+        from deepwl_ros.io.writers.geojson import geojson_writer
+
+        navigation = NavigationOptions(gps_topic, imu_topic, heading_offset)
+        writer = geojson_writer(output, source, settings, navigation, to_stderr)
     with ExitStack() as stack:
-        write = stack.enter_context(results_writer(output, settings.metres_frame))
+        write = stack.enter_context(writer)
         record = stack.enter_context(recording(overlay)) if overlay else None
         frames = read_frames(source, choice, sampled(settings))
         for frame in read_ahead(frames, quiet=not output and sys.stdout.isatty()):

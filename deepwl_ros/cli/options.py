@@ -81,6 +81,17 @@ def files_behind(settings: Settings, options: dict[str, Any]) -> list[Path]:
 
 topic_option = click.option("--topic", help="The bag's image topic, if it has several.")
 imu_option = click.option("--imu-topic", help="The bag's IMU topic, if it has several.")
+navigation_options = _all_of(
+    [
+        click.option("--gps-topic", help="The bag's NavSatFix topic, if it has several."),
+        click.option(
+            "--heading-offset",
+            type=click.FloatRange(-360, 360),
+            help="Degrees to add to the IMU's yaw, so that it is 0 with the bow to true east. "
+            "[default: found from the GPS course]",
+        ),
+    ]
+)
 
 label_options = _all_of(
     [

@@ -28,5 +28,6 @@ def results_writer(
             yield lambda frame, result: print(detection_line(frame, result), file=lines)
         else:
             raise InputError(
-                f"--output takes a .jsonl or .mcap file, not {path}; pictures go to --overlay"
+                f"--output takes a .jsonl, .mcap or .geojson file, not {path}; "
+                "pictures go to --overlay"
             )
