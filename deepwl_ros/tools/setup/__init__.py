@@ -1,0 +1,1 @@
+"""Finds the mounting, the delay and the hull mask from one recording."""
