@@ -17,6 +17,7 @@ from deepwl_ros.cli.generate import generate
 from deepwl_ros.cli.options import Shortfall
 from deepwl_ros.cli.pick import pick
 from deepwl_ros.cli.replay import replay
+from deepwl_ros.cli.setup import setup
 from deepwl_ros.cli.train import train
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.process import limit_libraries
@@ -27,6 +28,7 @@ ROS_MODULES = ("rclpy", "deepwl_ros_msgs", "ament_index_python", "sensor_msgs")
 
 @click.group(
     commands=[
+        setup,
         detect,
         evaluate,
         pick,
