@@ -20,6 +20,7 @@ from deepwl_ros.checks.stamps import StampCheck
 from deepwl_ros.checks.view import height_fault, why_unknown
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array, check_frame, size_of
+from deepwl_ros.core.reduced import Size
 from deepwl_ros.core.result import Status, Waterline
 from deepwl_ros.core.sensors import FrameInfo, ImuSample
 from deepwl_ros.core.settings import Settings
@@ -182,14 +183,20 @@ class Pipeline:
         self._frames += 1
         return self._frames - 1 in sampled(self.settings)
 
-    def detect(self, image: Array, frame: FrameInfo) -> Detection:
+    def working_size(self, size: Size) -> Size:
+        """A decoder need make no more than this of a frame of that size."""
+        return self._detector.working_size(size)
+
+    def detect(self, image: Array, frame: FrameInfo, size: Size | None = None) -> Detection:
+        """`size` is the frame's as it was sent, if `image` is reduced."""
         check_frame(image)
-        timeout = self.settings.freeze_timeout
+        size, timeout = size or size_of(image), self.settings.freeze_timeout
         if frame.time is not None and self._freeze.is_frozen(image, frame.arrival, timeout):
-            unusable = Waterline(Status.UNUSABLE, *size_of(image))
+            unusable = Waterline(Status.UNUSABLE, *size)
             return Detection(frame, unusable, FROZEN, has_lasted=True)
         turns = self._mounting.turns(frame.frame_id)
-        upright = self._detector.detect(turned_image(image, turns), frame.time, turns)
+        size = size[::-1] if turns % 2 else size
+        upright = self._detector.detect(turned_image(image, turns), frame.time, turns, size)
         return Detection(frame, turned_waterline(upright, -turns % 4), turns=turns)
 
     def awaits_imu(self, detection: Detection) -> bool:

@@ -1,5 +1,6 @@
 """One frame in, one Waterline out."""
 
+import math
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array, check_frame, rescale_points, resize, size_of
+from deepwl_ros.core.reduced import Size
 from deepwl_ros.core.result import Polyline, Status, Stopwatch, Waterline
 from deepwl_ros.core.settings import Settings
 from deepwl_ros.detection.exhaustive import exhaustive_search
@@ -51,27 +53,36 @@ class Detector:
         self._ignore = cache(IgnoreMask(settings).turned) if masked else None
         self._tracker = Tracker()
 
-    def detect(self, image: Array, time: float | None = None, mask_turns: int = 0) -> Waterline:
+    def working_size(self, size: Size) -> Size:
+        """All that `detect` reads of a frame of this size."""
+        canvas = self.peephole.canvas_for(size)
+        return min(canvas, size) if self._serves_scout(canvas) else size
+
+    def detect(
+        self, image: Array, time: float | None = None, mask_turns: int = 0, size: Size | None = None
+    ) -> Waterline:
         """Find the waterline in a BGR, BGRA or grey uint8 frame.
 
         Frames that are given a `time`, in seconds, are one camera's sequence, and are tracked.
         The ignore mask is given `mask_turns` quarter turns, for a frame that was turned upright.
+        Results are in the pixels of `size`, if the frame had that size before it was reduced.
         """
         watch = Stopwatch()
         check_frame(image)
-        canvas, overview = self._shrink(image)
+        size = size or size_of(image)
+        canvas, overview = self._shrink(image, size)
         quality = ImageQuality(overview)
         usable = quality.is_usable()
         watch.lap("prepare")
         if not usable:
             self._tracker.reset()
-            return Waterline(Status.UNUSABLE, *size_of(image), timings=watch.timings)
+            return Waterline(Status.UNUSABLE, *size, timings=watch.timings)
 
         logits = self.scout.water_logits(overview)
         watch.lap("scout")
         evidence = evidence_from(logits, canvas)
         if self.settings.search == "guided":
-            found = self._guided_search(canvas, overview, evidence, size_of(image), time, watch)
+            found = self._guided_search(canvas, overview, evidence, size, time, watch)
         else:
             found = self._exhaustive_search(canvas, evidence, watch)
 
@@ -81,16 +92,19 @@ class Detector:
             unmasked = self._ignore(mask_turns).unmasked
         status = Status.LINE_FOUND if found.lines else quality.status_without_line(logits, unmasked)
         watched, covered = quality.maps(unmasked)
-        waterline = self._in_frame(status, found, size_of(canvas), size_of(image))
+        waterline = self._in_frame(status, found, size_of(canvas), size)
         watch.lap("link")
         return replace(waterline, timings=watch.timings, watched=watched, covered=covered)
 
-    def _shrink(self, image: Array) -> tuple[Array, Array]:
+    def _shrink(self, image: Array, size: Size) -> tuple[Array, Array]:
         """The canvas that peepholes are cut from, and the scout's overview."""
-        canvas = _as_bgr(self.peephole.canvas(image))
-        # A canvas can be coarser than the scout's input, but is the cheaper source when it is not.
-        fine_enough = canvas.size >= 3 * np.prod(self.scout.input_size)
-        return canvas, _as_bgr(resize(canvas if fine_enough else image, self.scout.input_size))
+        canvas = _as_bgr(resize(image, self.peephole.canvas_for(size)))
+        source = canvas if self._serves_scout(size_of(canvas)) else image
+        return canvas, _as_bgr(resize(source, self.scout.input_size))
+
+    def _serves_scout(self, canvas: Size) -> bool:
+        """A canvas can be coarser than the scout's input, but is the cheaper source if not."""
+        return math.prod(canvas) >= math.prod(self.scout.input_size)
 
     def _guided_search(
         self,

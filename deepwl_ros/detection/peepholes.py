@@ -4,13 +4,14 @@ The frame is resized once, to a *canvas* on which an observing field is exactly 
 so that cutting a peephole is a plain copy. Maps of water are kept in *cells* of 2x2 canvas pixels.
 """
 
+import math
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from deepwl_ros.core.errors import InputError
-from deepwl_ros.core.imaging import Array, frame_scale, resize
+from deepwl_ros.core.imaging import REFERENCE_DIAGONAL, Array, resize, size_of
 from deepwl_ros.core.settings import Settings
 from deepwl_ros.detection.model import PatchPredictions, WLdetectNetModel
 
@@ -30,8 +31,11 @@ class WLpeephole:
         return length * PATCH / self.observing_field
 
     def canvas_size(self, image: Array) -> tuple[int, int]:
-        cells = self.on_canvas(1.0) / frame_scale(image) / CELL
-        height, width = (CELL * max(2, round(side * cells)) for side in image.shape[:2])
+        return self.canvas_for(size_of(image))
+
+    def canvas_for(self, frame: tuple[int, int]) -> tuple[int, int]:
+        cells = self.on_canvas(1.0) / (math.hypot(*frame) / REFERENCE_DIAGONAL) / CELL
+        width, height = (CELL * max(2, round(side * cells)) for side in frame)
         return width, height
 
     def canvas(self, image: Array) -> Array:
