@@ -9,27 +9,41 @@ import numpy as np
 
 from deepwl_ros.core.bit_depth import to_8_bits
 from deepwl_ros.core.errors import InputError
-from deepwl_ros.core.imaging import Array
-from deepwl_ros.core.jpeg import has_lost_data
+from deepwl_ros.core.imaging import Array, size_of
+from deepwl_ros.core.jpeg import has_lost_data, reduction
+from deepwl_ros.core.reduced import Reduced, WorkingSize, full_size
 
 MOST_GREY = 0.05  # fraction of a mask
 UNREADABLE = "it is truncated or damaged, or is not a JPEG, PNG or other picture"
+REDUCTIONS = {1: 0, 2: cv2.IMREAD_REDUCED_GRAYSCALE_2, 4: cv2.IMREAD_REDUCED_GRAYSCALE_4}
 
 
-def decode_picture(data: Array, flags: int = cv2.IMREAD_COLOR) -> Array:
+def decode_picture(data: Array, flags: int = cv2.IMREAD_COLOR, factor: int = 1) -> Array:
     try:
-        image = cv2.imdecode(data, flags) if data.size else None
+        image = cv2.imdecode(data, flags | REDUCTIONS[factor]) if data.size else None
     except cv2.error as error:
         raise InputError("the picture is larger than 8K") from error
-    if image is None or has_lost_data(data, image):
+    if image is None or has_lost_data(data, image, factor):
         raise InputError(UNREADABLE)
     return image
 
 
+def reduce_picture(data: Array, flags: int, working: WorkingSize) -> Reduced:
+    flags, factor = flags | cv2.IMREAD_COLOR, reduction(data, working)
+    image = to_8_bits(decode_picture(data, flags, factor))
+    width, height = size_of(image)
+    size = (factor * width, factor * height)
+    return Reduced(image, size, lambda: np.asarray(cv2.imdecode(data, flags)))
+
+
+def read_reduced(path: Path, working: WorkingSize) -> Reduced:
+    with _bytes_of(path) as data:
+        return reduce_picture(data, cv2.IMREAD_ANYDEPTH, working)
+
+
 def read_image(path: Path) -> Array:
     """BGR, with 8 bits."""
-    with _bytes_of(path) as data:
-        return to_8_bits(decode_picture(data, cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH))
+    return read_reduced(path, full_size).image
 
 
 @contextmanager

@@ -12,7 +12,8 @@ from support import by_cv_bridge, png, river
 
 from deepwl_ros import InputError
 from deepwl_ros.core.pictures import read_image
-from deepwl_ros.io.image_codecs import LAYOUTS, decode_message
+from deepwl_ros.io.image_codecs import decode_message
+from deepwl_ros.io.pixel_layouts import LAYOUTS
 
 WIDTH, HEIGHT = 160, 120
 
