@@ -122,8 +122,8 @@ class LivePipeline:
         self._health.count(detection)
         self._waiting.append(_Waiting(detected.stamp_ns, detection, time.monotonic() + IMU_WAIT))
         self._measure_ready()
-        if detection.waterline and detected.image is not None:
-            self._outputs.publish_debug_image(detected.image, detection.waterline, header)
+        if detection.waterline and detected.picture:
+            self._outputs.publish_debug_image(detected.picture, detection.waterline, header)
 
     def _measure_ready(self) -> None:
         """Metres wait here for the IMU, so that neither the detector nor the polyline does."""

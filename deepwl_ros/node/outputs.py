@@ -5,7 +5,7 @@ from typing import Any
 from rclpy.node import Node
 from sensor_msgs.msg import Image
 
-from deepwl_ros.core.imaging import Array
+from deepwl_ros.core.reduced import Reduced
 from deepwl_ros.core.result import Waterline
 from deepwl_ros.io.writers.overlay import draw_overlay
 from deepwl_ros.io.writers.ros_messages import METRES_TOPICS, TOPIC_TYPES
@@ -33,10 +33,10 @@ class Outputs:
             for name, message in MESSAGES.metres(result, stamp_ns, frame_id).items():
                 self._publishers[name].publish(message)
 
-    def publish_debug_image(self, image: Array, waterline: Waterline, header: Any) -> None:
+    def publish_debug_image(self, picture: Reduced, waterline: Waterline, header: Any) -> None:
         if self._is_heard("debug_image"):
-            picture = draw_overlay(image, waterline)
-            self._publishers["debug_image"].publish(image_message(picture, header))
+            overlay = draw_overlay(picture.full(), waterline)
+            self._publishers["debug_image"].publish(image_message(overlay, header))
 
     def _is_heard(self, *names: str) -> bool:
         return any(self._publishers[name].get_subscription_count() for name in names)

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from deepwl_ros.core.imaging import Array
+from deepwl_ros.core.reduced import Reduced
 from deepwl_ros.core.sensors import FrameInfo
-from deepwl_ros.io.image_codecs import decode_message
+from deepwl_ros.io.image_codecs import reduce_message
 from deepwl_ros.io.typestore import typestore
 from deepwl_ros.node.mailbox import Mailbox
 from deepwl_ros.pipeline import Detection, Pipeline
@@ -27,7 +27,7 @@ class RawFrame:
 class Detected:
     stamp_ns: int
     detection: Detection
-    image: Array | None = None
+    picture: Reduced | None = None
 
 
 class DetectionWorker:
@@ -74,8 +74,9 @@ class DetectionWorker:
             # Unlike rclpy's, this leaves the pixels where they are.
             message: Any = self._types.deserialize_cdr(frame.data, frame.kind)
             self._frame_id = message.header.frame_id
-            image = decode_message(message)
-            return Detected(frame.stamp_ns, self._pipeline.detect(image, self._info(frame)), image)
+            picture = reduce_message(message, self._pipeline.working_size)
+            detection = self._pipeline.detect(picture.image, self._info(frame), picture.size)
+            return Detected(frame.stamp_ns, detection, picture)
         except Exception as error:  # whatever a frame holds, the next one is still served
             fault = "bad frame: " + " ".join(str(error).split())
             return Detected(frame.stamp_ns, Detection(self._info(frame), fault=fault))
