@@ -27,11 +27,10 @@ def reduction(data: Array, working: WorkingSize) -> int:
     segments, _ = _header(jpeg)
     frame = segments.get(BASELINE) or segments.get(PROGRESSIVE, b"")
     height, width = struct.unpack(">xHH", frame[:5].ljust(5, b"\0"))
-    if not width * height:
+    # Reducing would smooth away the weave that shows an unwritten end.
+    if not width * height or jpeg.endswith(UNWRITTEN, 0, jpeg.rfind(END)):
         return 1
     most = min(np.divide((width, height), working((width, height))))
-    if jpeg.endswith(UNWRITTEN, 0, jpeg.rfind(END)):
-        most = min(most, 2)  # any smaller, and the weave of an unwritten end looks flat
     return max(each for each in PATCHES if each <= most and width % each == height % each == 0)
 
 
