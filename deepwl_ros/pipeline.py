@@ -250,7 +250,7 @@ class Pipeline:
         camera = turned_camera(self.camera_for((waterline.width, waterline.height)), turns)
         self._range_max = longest_range(camera, mounted.position[2], settings)
         view = Viewpoint(camera, mounted.tilted(self._up(frame.time)), self._range_max)
-        if fault := height_fault(view):
+        if fault := height_fault(view, settings.max_range):
             raise InputError(fault)
 
         ranges = measure(upright, camera, view.pose, view.range_max, settings)

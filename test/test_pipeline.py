@@ -70,10 +70,15 @@ def test_a_wrong_roll_leaves_nothing_clear_once_it_has_lasted():
     assert "above the horizon" in result.fault and not np.isinf(result.ranges.scan).any()
 
 
-@pytest.mark.parametrize("height", [30, 80])
-def test_a_height_in_centimetres_is_named(height):
-    result = mounted(camera_height=height).process(RIVER)
+@pytest.mark.parametrize(("height", "pitch"), [(30, PITCH), (80, PITCH), (15, 12), (30, 30)])
+def test_a_height_in_centimetres_is_named(height, pitch):
+    result = mounted(camera_height=height, camera_pitch=pitch).process(RIVER)
     assert result.blind and "centimetres" in result.fault
+
+
+def test_a_ship_may_have_a_high_camera():
+    result = mounted(camera_height=30, max_range=300).process(RIVER)
+    assert not result.fault and result.clearance.ahead > 100
 
 
 def test_stamps_that_stand_still_are_noticed_with_no_other_clock():

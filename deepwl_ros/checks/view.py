@@ -1,11 +1,15 @@
 """Why a camera that works, and is calibrated, may still not show the way ahead."""
 
+import math
+
 from deepwl_ros.checks.horizon import horizon_fault
 from deepwl_ros.core.result import Status, Waterline
 from deepwl_ros.geometry.ranges import HORIZON_MARGIN, Ranges
 from deepwl_ros.geometry.viewpoint import Viewpoint
 
 HIGHEST_MAST = 5.0  # metres, on a small boat
+# A camera above this needs a max_range of several times its height, or it was meant in centimetres.
+HIGHEST_DECK, LEAST_REACH = 10.0, 4
 COVERED = 0.1  # of the picture's lower half; a blank sky is no cover
 
 
@@ -21,9 +25,15 @@ def reach_fault(viewpoint: Viewpoint) -> str:
     )
 
 
-def height_fault(viewpoint: Viewpoint) -> str:
+def height_fault(viewpoint: Viewpoint, max_range: float) -> str:
     """With a height in centimetres, the few ranges that remain would be 100 times too long."""
-    return reach_fault(viewpoint) if viewpoint.pose.position[2] > HIGHEST_MAST else ""
+    height = viewpoint.pose.position[2]
+    if height > max(HIGHEST_DECK, max_range / LEAST_REACH):
+        return (
+            f"the camera is {height:.0f} m above the water; give camera_height in metres and not "
+            f"centimetres, or on a ship raise max_range to {math.ceil(LEAST_REACH * height)}"
+        )
+    return reach_fault(viewpoint) if height > HIGHEST_MAST else ""
 
 
 def picture_fault(waterline: Waterline) -> str:
