@@ -231,7 +231,7 @@ class Pipeline:
             blind=lost and not blocked,
             blocked=blocked,
             fault=metres.fault,
-            warning="" if frame.time is None else self._rate.warning(frame.arrival),
+            warning=self._rate.warning(None if frame.time is None else frame.arrival),
         )
 
     def _stream_fault(self, detection: Detection) -> str:

@@ -69,3 +69,10 @@ def test_two_sensors_on_a_topic_are_both_named(names, mixed):
 def test_under_two_hertz_is_said(times, slow):
     check = RateCheck()
     assert ("1.0 Hz" in [check.warning(now) for now in times][-1]) == slow
+
+
+@pytest.mark.parametrize(("then", "said"), [([4.3], True), ([0.5], False), ([None, 4.3], False)])
+def test_a_dropout_is_said_once_unless_it_was_reported_meanwhile(then, said):
+    check = RateCheck()
+    warnings = [check.warning(now) for now in (0, 0.1, 0.2, 0.3, *then, then[-1] + 0.1)]
+    assert [each[:23] for each in warnings if each] == ["no frame came for 4.0 s"] * said
