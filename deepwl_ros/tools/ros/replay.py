@@ -1,8 +1,9 @@
 """A recording, played as a camera with its calibration and IMU."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -21,6 +22,7 @@ from deepwl_ros.io.typestore import typestore
 from deepwl_ros.node.context import ros_context
 from deepwl_ros.node.message_types import header_at, image_message, message_class
 from deepwl_ros.node.subscriptions import IMU_TOPIC, INPUT_TOPIC, qos
+from deepwl_ros.tools.ros.spinning import spin_until
 
 RESULTS_TOPIC = "waterline/polyline"
 PATIENCE = 60.0  # seconds for one result
@@ -48,8 +50,9 @@ class Tally:
 class _Player:
     def __init__(self, node: Node, clock: bool) -> None:
         self._node, self.tally = node, Tally()
-        self._executor = SingleThreadedExecutor(context=node.context)
-        self._executor.add_node(node)
+        executor = SingleThreadedExecutor(context=node.context)
+        executor.add_node(node)
+        self._spin_until = partial(spin_until, executor)
         self._camera = node.create_publisher(Image, INPUT_TOPIC, 10)
         self._clock = node.create_publisher(Clock, "/clock", 10) if clock else None
         self._topics = {
@@ -66,13 +69,6 @@ class _Player:
         if stamp_of(result.header) in self._unanswered:
             self._unanswered.remove(stamp_of(result.header))
             self.tally.answered += 1
-
-    def spin_until(self, done: Callable[[], object], seconds: float) -> bool:
-        end = time.monotonic() + seconds
-        self._executor.spin_once(timeout_sec=0)
-        while not done() and (left := end - time.monotonic()) > 0:
-            self._executor.spin_once(timeout_sec=min(left, 0.05))
-        return bool(done())
 
     def _publisher(self, kind: str) -> Any:
         """None for a type that this ROS lacks, which its node could not hear either."""
@@ -91,10 +87,10 @@ class _Player:
 
     def _sample_interval(self) -> int | None:
         """The node's own, or None if the camera's subscriber is something else."""
-        if not self.spin_until(self._parameters.service_is_ready, 4 * SETTLING):
+        if not self._spin_until(self._parameters.service_is_ready, 4 * SETTLING):
             return None
         answer = self._parameters.call_async(GetParameters.Request(names=["sample_interval"]))
-        if not self.spin_until(answer.done, PATIENCE):
+        if not self._spin_until(answer.done, PATIENCE):
             return None
         return int(
             answer.result().values[0].integer_value or answer.result().values[0].double_value
@@ -105,18 +101,18 @@ class _Player:
         first = next(source)
         for kind, _, _ in first.sensor_messages:
             self._publisher(kind)
-        self.spin_until(self._camera.get_subscription_count, float("inf"))
+        self._spin_until(self._camera.get_subscription_count, float("inf"))
         interval = self._sample_interval()
         if wait and interval is None:
             raise InputError("no waterline node answers, so there is no result to wait for")
-        self.spin_until(lambda: False, SETTLING)
+        self._spin_until(lambda: False, SETTLING)
         offset = time.monotonic() - first.time
         for frame in chain([first], source):
             for kind, message, _ in frame.sensor_messages:
                 if publisher := self._publisher(kind):
                     publisher.publish(bytes(typestore().serialize_cdr(message, kind)))
             if not wait:
-                self.spin_until(lambda: False, frame.time + offset - time.monotonic())
+                self._spin_until(lambda: False, frame.time + offset - time.monotonic())
                 tally.late = max(tally.late, time.monotonic() - frame.time - offset)
             sampled = interval and tally.sent % interval == 0
             if sampled:
@@ -126,10 +122,10 @@ class _Player:
             if wait and not sampled:
                 # This frame gets no result, but an answer shows that the node has caught up.
                 self._sample_interval()
-            if wait and not self.spin_until(lambda: not self._unanswered, PATIENCE):
+            if wait and not self._spin_until(lambda: not self._unanswered, PATIENCE):
                 raise InputError(f"the node gave no result for frame {frame.name}")
         if interval:
-            self.spin_until(lambda: not self._unanswered, LAST_RESULT)
+            self._spin_until(lambda: not self._unanswered, LAST_RESULT)
         else:
             self._camera.wait_for_all_acked(Duration(seconds=LAST_RESULT))
 

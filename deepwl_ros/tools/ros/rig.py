@@ -5,7 +5,6 @@ import os
 import signal
 import socket
 import subprocess
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -24,6 +23,7 @@ from deepwl_ros.core.settings import Settings
 from deepwl_ros.io.writers.ros_messages import had_picture
 from deepwl_ros.node.context import ros_context
 from deepwl_ros.node.subscriptions import INPUT_TOPIC, qos
+from deepwl_ros.tools.ros.spinning import spin_until
 
 PATIENCE = 60.0  # seconds
 
@@ -102,16 +102,18 @@ class Rig:
         return publisher
 
     def spin(self, seconds: float) -> None:
-        end = time.monotonic() + seconds
-        while (left := end - time.monotonic()) > 0:
-            self._executor.spin_once(timeout_sec=left)
+        spin_until(self._executor, lambda: False, seconds)
 
     def wait_for(self, condition: Callable[[], object], what: str) -> None:
-        end = time.monotonic() + PATIENCE
-        while not condition():
-            if self.process.poll() is not None or time.monotonic() > end:
-                raise InputError(f"gave up waiting for {what}; see the node's messages above")
-            self._executor.spin_once(timeout_sec=0.02)
+        failure = InputError(f"gave up waiting for {what}; see the node's messages above")
+
+        def holds() -> object:
+            if not (met := condition()) and self.process.poll() is not None:
+                raise failure
+            return met
+
+        if not spin_until(self._executor, holds, PATIENCE):
+            raise failure
 
     def close(self) -> None:
         self._executor.shutdown()
