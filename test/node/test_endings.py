@@ -2,6 +2,7 @@
 
 import os
 import signal
+import subprocess
 import sys
 import time
 from dataclasses import replace
@@ -9,6 +10,7 @@ from dataclasses import replace
 from deepwl_ros_msgs.msg import Clearance
 from faults import MOUNTING, RIVER, moment_at
 from nodes import Sensors, parameters, start
+from support import png, write_bag
 
 from deepwl_ros.node.message_types import header_at, image_message
 from deepwl_ros.tools.ros.rig import running_node
@@ -39,3 +41,14 @@ def test_the_last_clearance_is_zero_even_behind_a_frame_that_waits_for_the_imu()
         assert rig.process.wait(60) == 0
         rig.spin(0.3)
         assert aheads[-1] == 0
+
+
+def test_ctrl_c_ends_a_replay_with_its_tally_and_no_error(tmp_path):
+    bag = write_bag(tmp_path / "trip", "mcap", {"/cam": [png(RIVER[:120, :160])] * 400})
+    with start() as rig:
+        lines = rig.results()
+        with subprocess.Popen(["deepwl", "replay", bag], stdout=subprocess.PIPE) as replay:
+            rig.wait_for(lambda: lines, "a result")
+            replay.send_signal(signal.SIGINT)
+            tally = replay.stdout.read().split()
+    assert replay.returncode == 0 and tally[0] == b"played" and int(tally[1]) < 400

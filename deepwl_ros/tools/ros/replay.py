@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
@@ -145,6 +146,8 @@ def replay_frames(
     with ros_context(ros_arguments) as context:
         node = Node("waterline_replay", context=context)
         player = _Player(node, clock)
-        player.play(frames, wait)
+        # Ctrl-C is a usual way to end it, and ros2 launch logs any other status as an error.
+        with suppress(KeyboardInterrupt):
+            player.play(frames, wait)
         node.destroy_node()
     return player.tally
