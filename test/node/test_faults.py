@@ -31,7 +31,7 @@ def recover(rig):
 @pytest.mark.parametrize("fault", [*FAULTS, "no frames arrive"])
 def test_a_fault_is_an_error_that_stops_the_scans(rig, fault):
     recover(rig)
-    assert all(rig.ranges)
+    rig.wait_for(lambda: all(rig.ranges), "ranges")
     send = rig.sensors.sender(fault) if fault in FAULTS else lambda: None
     error_saying(rig, rig.reports, FAULTS.get(fault, [fault])[0], send)
     rig.spin(0.05)
