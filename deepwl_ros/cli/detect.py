@@ -73,7 +73,9 @@ def detect(
     with ExitStack() as stack:
         write = stack.enter_context(writer)
         record = stack.enter_context(recording(overlay)) if overlay else None
-        frames = read_frames(source, choice, sampled(settings))
+        frames = read_frames(
+            source, choice, sampled(settings), working=pipeline.pipeline.working_size
+        )
         for frame in read_ahead(frames, quiet=not output and sys.stdout.isatty()):
             result = pipeline.process(frame)
             write(frame, result)

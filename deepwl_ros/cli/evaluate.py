@@ -61,6 +61,8 @@ def evaluate(
     **options: Any,
 ) -> None:
     """Say how the detector does on DATA: a bag, a video, a folder or sites, with labels or none."""
+    from deepwl_ros import Detector
+    from deepwl_ros.core.reduced import full_size
     from deepwl_ros.io.readers.reader import is_bag, read_frames
     from deepwl_ros.io.readers.topics import TopicSelection
     from deepwl_ros.io.writers.tables import table
@@ -85,13 +87,15 @@ def evaluate(
 
     losses: list[str] = []
     choice = TopicSelection(topic, results=recorded, waterline=recorded_topic)
+    working = full_size if recorded or detections else Detector(settings).working_size
     recordings = find_recordings(
         data,
         labels,
         water,
-        lambda path: read_frames(path, choice, sampled(settings), losses.append),
+        lambda path: read_frames(path, choice, sampled(settings), losses.append, working=working),
         is_bag(data) or choice != TopicSelection(),
         losses.append,
+        working,
     )
     if detections and len(detections) != len(recordings):
         names = ", ".join(each.name for each in recordings)

@@ -38,7 +38,8 @@ def pick(
 
     detector, choice = Detector(chosen_settings(options)), TopicSelection(topic)
     with new_folder(output) as folder:
-        frames = read_frames(source, choice, sampled(detector.settings), spacing=SPACING)
+        wanted, working = sampled(detector.settings), detector.working_size
+        frames = read_frames(source, choice, wanted, spacing=SPACING, working=working)
         chosen, pictures = pick_frames(detector, read_ahead(frames, "looking"), count), []
         frames = islice(read_frames(source, choice, chosen, report=lambda _: None), len(chosen))
         for frame in read_ahead(frames, "saving"):

@@ -25,5 +25,9 @@ class Reduced:
         """`convert` gives the frame with at least the size that it is asked for."""
         return cls(convert(working(size)), size, lambda: convert(size))
 
+    @classmethod
+    def whole(cls, image: Array) -> "Reduced":
+        return cls(image, size_of(image), lambda: image)
+
     def full(self) -> Array:
         return self.image if size_of(self.image) == self.size else self.decode_full()

@@ -30,9 +30,9 @@ class RecordedPipeline:
         for each in frame.sensor_messages:
             if take := takers.get(each.kind):
                 take(each.message)
-        if frame.image is None:
+        if frame.picture is None:
             return Detection(_info(frame), fault=frame.fault)
-        return self.pipeline.detect(frame.image, _info(frame))
+        return self.pipeline.detect(frame.picture.image, _info(frame), frame.picture.size)
 
 
 def _info(frame: Frame) -> FrameInfo:

@@ -19,14 +19,14 @@ def pick_frames(detector: Detector, frames: Iterable[Frame], count: int) -> set[
     """Their indices. Fewer come back if fewer differ at all."""
     indices, doubts, sketches = [], [], []
     for frame in frames:
-        if frame.image is None:
+        if frame.picture is None:
             continue
-        waterline = detector.detect(frame.image)
+        waterline = detector.detect(frame.picture.image, size=frame.picture.size)
         # A black or covered view is uncertain too, but there is nothing in it to label.
         if waterline.water is not None:
             indices.append(frame.index)
             doubts.append(_doubt(waterline))
-            sketches.append(_sketch(frame.image, waterline.water))
+            sketches.append(_sketch(frame.picture.image, waterline.water))
     if not indices:
         raise InputError("no frame shows anything to label; the view is black, white or covered")
     return {indices[each] for each in spread_out(np.array(doubts), np.array(sketches), count)}

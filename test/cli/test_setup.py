@@ -21,7 +21,7 @@ def frame_of(site, index):
     (found,) = find_sites(DATA / "val" / site)
     path, label = found.pairs[index]
     image = cv2.imread(str(path))
-    return image, label.water_for(image)
+    return image, label.water_for(image.shape[1::-1])
 
 
 def lake(**changes):

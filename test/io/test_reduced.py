@@ -1,17 +1,20 @@
 """A frame that is decoded small gives the result of the frame as it was sent."""
 
+import json
 from types import SimpleNamespace
 
 import cv2
 import numpy as np
 import pytest
-from support import noisy, river
+from support import deepwl, noisy, river, write_bag
 
 from deepwl_ros import Pipeline
 from deepwl_ros.core.imaging import resize, size_of
 from deepwl_ros.core.sensors import FrameInfo
 from deepwl_ros.io.image_codecs import decode_message, reduce_message
 from deepwl_ros.io.pixel_layouts import LAYOUTS
+from deepwl_ros.io.readers.reader import read_frames
+from deepwl_ros.io.writers.recording import recording
 from deepwl_ros.tools.benchmarks.encodings import encode
 
 SIZE = (1920, 1080)
@@ -62,3 +65,21 @@ def test_a_moored_boat_is_not_frozen_though_shrinking_smooths_its_noise(encoding
         for n, each in enumerate(pictures + pictures[-1:] * 3)
     ]
     assert not any(faults[:4]) and "frozen" in faults[-1]
+
+
+@pytest.mark.parametrize("name", ["frames/0.jpg", "clip.mp4", "bag"])
+def test_the_commands_read_small_and_keep_overlays_whole(tmp_path, name):
+    image, source = river(SIZE)[0], tmp_path / name
+    if name == "bag":
+        write_bag(source, "mcap", {"/camera": [image]})
+    else:
+        source.parent.mkdir(exist_ok=True)
+        with recording(source) as add:
+            add(image, 0.0)
+    (frame,) = read_frames(source, working=Pipeline().working_size)
+    assert frame.picture.image.size <= image.size / 4 and size_of(frame.image) == SIZE
+    assert cv2.absdiff(frame.picture.image, resize(image, size_of(frame.picture.image))).mean() < 4
+
+    found = json.loads(deepwl("detect", source, "--overlay", tmp_path / "overlay.png"))
+    assert tuple(found["size"]) == SIZE
+    assert size_of(cv2.imread(str(tmp_path / "overlay.png"))) == SIZE

@@ -17,12 +17,12 @@ class Label:
     load: Callable[[Size], Array]  # True for water; the size is for labels that have none
     is_uncorrected: bool = False  # the model's own outlines, as `deepwl pick` saved them
 
-    def water_for(self, image: Array) -> Array:
-        water = self.load(size_of(image))
-        if size_of(image) != size_of(water):
+    def water_for(self, size: Size) -> Array:
+        water = self.load(size)
+        if size != size_of(water):
             raise InputError(
                 "{} is {}x{} but its image is {}x{}; give them one size".format(
-                    self.source, *size_of(water), *size_of(image)
+                    self.source, *size_of(water), *size
                 )
             )
         return water

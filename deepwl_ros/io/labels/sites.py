@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from deepwl_ros.core.errors import InputError, Report, to_stderr
-from deepwl_ros.core.imaging import Array
+from deepwl_ros.core.imaging import Array, size_of
 from deepwl_ros.core.pictures import read_image
 from deepwl_ros.io.labels.label import Label
 from deepwl_ros.io.labels.places import MASK_FOLDERS, label_places, masks_in
@@ -30,7 +30,7 @@ class Site:
 
     def __iter__(self) -> Iterator[LabelledFrame]:
         for (name, image), (_, label) in zip(self.pictures(), self.pairs, strict=True):
-            yield LabelledFrame(name, image, label.water_for(image))
+            yield LabelledFrame(name, image, label.water_for(size_of(image)))
 
     def pictures(self) -> Iterator[tuple[str, Array]]:
         return ((path.name, read_image(path)) for path, _ in self.pairs)

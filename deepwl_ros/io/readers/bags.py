@@ -6,7 +6,8 @@ from dataclasses import replace
 from itertools import chain
 
 from deepwl_ros.core.errors import InputError, Report
-from deepwl_ros.io.image_codecs import decode_message
+from deepwl_ros.core.reduced import WorkingSize
+from deepwl_ros.io.image_codecs import reduce_message
 from deepwl_ros.io.readers.bagfiles import Bag
 from deepwl_ros.io.readers.frame import NANOSECONDS, Frame, SensorMessage, stamp_of
 from deepwl_ros.io.readers.salvage import Record
@@ -45,7 +46,7 @@ def read_bag(
         records = sorted(chain(*waiting.values()), key=lambda record: record[2])
         for each in waiting.values():
             each.clear()
-        frame = _frame(bag, camera, *held.popleft())
+        frame = _frame(bag, camera, sampling.working, *held.popleft())
         messages = list(_decoded(bag, records, report))
         return replace(frame, sensor_messages=messages, total=bag.counts.get(camera))
 
@@ -93,11 +94,13 @@ def _companion_topics(bag: Bag, camera: str, choice: TopicSelection, report: Rep
     return [topic for topic in topics if topic]
 
 
-def _frame(bag: Bag, topic: str, index: int, kind: str, recorded: int, data: bytes) -> Frame:
+def _frame(
+    bag: Bag, topic: str, working: WorkingSize, index: int, kind: str, recorded: int, data: bytes
+) -> Frame:
     frame = Frame(f"{index:06d}", index, recorded / NANOSECONDS, None, topic=topic)
     try:
         message = bag.decode(kind, data)
         frame = replace(frame, stamp_ns=stamp_of(message.header), frame_id=message.header.frame_id)
-        return replace(frame, image=decode_message(message))
+        return replace(frame, picture=reduce_message(message, working))
     except InputError as error:
         return replace(frame, fault=str(error))

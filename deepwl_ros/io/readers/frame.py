@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from deepwl_ros.core.imaging import Array
+from deepwl_ros.core.reduced import Reduced
 
 NANOSECONDS = 1_000_000_000
 STILLS_PER_SECOND = 10
@@ -25,7 +27,7 @@ class Frame:
     name: str
     index: int  # among all frames of the source, sampled or not
     time: float  # seconds on the recording's own clock, for playing it back
-    image: Array | None  # BGR; None for a bad frame of a bag or video, which `fault` explains
+    picture: Reduced | None  # None for a bad frame of a bag or video, which `fault` explains
     stamp_ns: int | None = None
     frame_id: str = "camera"
     fault: str = ""
@@ -34,6 +36,11 @@ class Frame:
     # A bag's other messages, each given with one frame.
     sensor_messages: Sequence[SensorMessage] = ()
     total: int | None = None  # about how many frames the source has, for showing progress
+
+    @cached_property
+    def image(self) -> Array | None:
+        """BGR, in full. That is a second decoding if `picture` is reduced."""
+        return self.picture.full() if self.picture else None
 
     @property
     def stamp_or_time_ns(self) -> int:

@@ -5,8 +5,9 @@ from collections.abc import Container, Iterator
 from pathlib import Path
 
 from deepwl_ros.core.errors import InputError, Report, to_stderr
-from deepwl_ros.core.imaging import check_size, size_of
-from deepwl_ros.core.pictures import read_image
+from deepwl_ros.core.imaging import check_size
+from deepwl_ros.core.pictures import read_reduced
+from deepwl_ros.core.reduced import WorkingSize, full_size
 from deepwl_ros.io.readers.frame import STILLS_PER_SECOND, Frame
 from deepwl_ros.io.readers.images import (
     CONVERT,
@@ -50,20 +51,24 @@ def read_frames(
     wanted: Container[int] = EVERY_FRAME,
     report: Report = to_stderr,
     spacing: float = 0.0,
+    working: WorkingSize = full_size,
 ) -> Iterator[Frame]:
     """The frames whose index is `wanted`. At least one has an image, or this raises.
 
     Frames of a video or a bag come at least `spacing` seconds apart.
+    Each `picture` is decoded at no less than its `working` size.
     `report` is told what a damaged bag has lost, and which pictures are left out.
     """
     fault, usable = "it holds no frame", False
-    for frame in _open(path, choice or TopicSelection(), Sampling(wanted, spacing), report):
-        if frame.image is None:
+    for frame in _open(
+        path, choice or TopicSelection(), Sampling(wanted, spacing, working), report
+    ):
+        if frame.picture is None:
             fault = frame.fault
         else:
             usable = True
             try:
-                check_size(*size_of(frame.image))
+                check_size(*frame.picture.size)
             except InputError as error:
                 raise InputError(f"cannot use {frame.name} of {path}: {error}") from error
         yield frame
@@ -103,9 +108,9 @@ def _open(
     if topic := choice.camera or choice.imu or ("/waterline/polyline" if choice.results else None):
         raise InputError(f"{path} is not a bag, so it has no topic {topic}")
     if path.is_dir():
-        return _read_stills(pictures_in(path, report), sampling)
+        return read_stills(pictures_in(path, report), sampling)
     if suffix in IMAGE_SUFFIXES:
-        return _read_stills([path], sampling)
+        return read_stills([path], sampling)
     if suffix in VIDEO_SUFFIXES:
         from deepwl_ros.io.readers.video import read_video
 
@@ -117,8 +122,8 @@ def _open(
     raise InputError(f"cannot tell what {path} is; name a picture, a folder, a video or a bag")
 
 
-def _read_stills(paths: list[Path], sampling: Sampling) -> Iterator[Frame]:
+def read_stills(paths: list[Path], sampling: Sampling) -> Iterator[Frame]:
     for index, path in enumerate(paths):
         if sampling.takes(index, None):
-            time = index / STILLS_PER_SECOND
-            yield Frame(path.name, index, time, read_image(path), is_still=True, total=len(paths))
+            time, picture = index / STILLS_PER_SECOND, read_reduced(path, sampling.working)
+            yield Frame(path.name, index, time, picture, is_still=True, total=len(paths))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ import numpy as np
 
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array
+from deepwl_ros.core.reduced import Reduced, Size, WorkingSize
 from deepwl_ros.io.readers.frame import NANOSECONDS, STILLS_PER_SECOND, Frame
 from deepwl_ros.io.readers.sampling import Sampling
 
@@ -22,7 +24,8 @@ def read_video(path: Path, sampling: Sampling) -> Iterator[Frame]:
             if not container.streams.video:
                 raise InputError(f"{path} has no video stream; name a video")
             for index, time, picture in _taken(container, sampling):
-                yield replace(_frame(index, time, picture), total=_length(container, index, time))
+                frame = _frame(index, time, picture, sampling.working)
+                yield replace(frame, total=_length(container, index, time))
     except av.FFmpegError as error:
         raise InputError(
             f"cannot read video {path}: {error.strerror}; copy or record it again"
@@ -80,22 +83,34 @@ def _pictures(
             yield frame.time, frame if is_whole else None
 
 
-def _frame(index: int, time: float | None, picture: av.VideoFrame | None) -> Frame:
+def _frame(
+    index: int, time: float | None, picture: av.VideoFrame | None, working: WorkingSize
+) -> Frame:
     name, stamp = f"{index:06d}", None if time is None else round(time * NANOSECONDS)
     time = index / STILLS_PER_SECOND if time is None else time
     if picture is None:
         return Frame(name, index, time, None, stamp, fault="the video frame is damaged")
-    return Frame(name, index, time, _upright(picture), stamp)
+    return Frame(name, index, time, _upright(picture, working), stamp)
 
 
-def _upright(frame: av.VideoFrame) -> Array:
-    """BGR, turned and mirrored as a player shows it."""
-    image: Array = frame.to_ndarray(format="bgr24")
+def _upright(frame: av.VideoFrame, working: WorkingSize) -> Reduced:
+    """Turned and mirrored as a player shows it."""
     matrix = frame.side_data.get("DISPLAYMATRIX")
     if matrix is None:
-        return image
+        return Reduced.of((frame.width, frame.height), partial(video_to_bgr, frame), working)
     # A pixel at x, y is shown at a x + c y, b x + d y.
     (a, b, _), (c, d, _), _ = np.frombuffer(bytes(matrix), np.int32).reshape(3, 3)
-    if abs(b) > abs(a):
-        image, a, d = cv2.transpose(image), c, b
-    return np.ascontiguousarray(image[:: -1 if d < 0 else 1, :: -1 if a < 0 else 1])
+    sideways = abs(b) > abs(a)
+    across, down = (c, b) if sideways else (a, d)
+
+    def shown(size: Size) -> Array:
+        image = video_to_bgr(frame, size[::-1] if sideways else size)
+        image = cv2.transpose(image) if sideways else image
+        return np.ascontiguousarray(image[:: -1 if down < 0 else 1, :: -1 if across < 0 else 1])
+
+    stored = (frame.width, frame.height)
+    return Reduced.of(stored[::-1] if sideways else stored, shown, working)
+
+
+def video_to_bgr(frame: av.VideoFrame, size: Size) -> Array:
+    return frame.to_ndarray(width=size[0], height=size[1], format="bgr24", interpolation="AREA")

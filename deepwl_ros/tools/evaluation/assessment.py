@@ -46,10 +46,10 @@ class Assessment:
             confidence=waterline.confidence,
             latency_ms=1000 * waterline.processing_time if waterline.timings else math.nan,
         )
-        if frame.image is not None and not frame.is_still:
+        if frame.picture and not frame.is_still:
             count = self._counts["frames"]
             if count < EVERY_PAIR_UNTIL or count % THEN_ONE_PAIR_IN < 2:
-                self._note(**asdict(self._meter.measure(frame.image, waterline)))
+                self._note(**asdict(self._meter.measure(frame.picture.image, waterline)))
             else:
                 self._meter.forget()
         if truth:

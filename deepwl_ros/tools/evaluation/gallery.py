@@ -35,12 +35,13 @@ class Gallery:
 
     def offer(self, frame: Frame, attempts: list[Attempt], water: Array | None) -> None:
         marks = [_mark(each.waterline, each.f1) for each in attempts if each.waterline]
-        if frame.image is None or not marks:
+        if frame.picture is None or not marks:
             return
         near = [each for each in self.worst if abs(each.time - frame.time) < APART]
         rivals = near if near and not frame.is_still else self.worst[WORST_SHOWN - 1 :]
         if all(min(marks) < each.mark for each in rivals):
-            views = [_view(frame.image, attempt, water) for attempt in attempts]
+            image = frame.picture.full()
+            views = [_view(image, attempt, water) for attempt in attempts]
             kept = [each for each in self.worst if each not in rivals]
             kept.append(Exhibit(min(marks), frame.name, frame.time, views))
             self.worst = sorted(kept, key=lambda each: each.mark)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from deepwl_ros.core.errors import InputError
-from deepwl_ros.core.imaging import rescale_points, size_of
+from deepwl_ros.core.imaging import rescale_points
 from deepwl_ros.core.result import NOTHING_SEEN, Polyline, Waterline
 from deepwl_ros.core.settings import Settings
 from deepwl_ros.io.readers.frame import Frame, stamp_of
@@ -83,7 +83,7 @@ def as_recorded() -> PredictionSource:
             waterline, time = waiting.pop(frame.stamp_ns)
             # The bag may hold a smaller copy of the frames than the node saw.
             seen = (waterline.width, waterline.height)
-            size = seen if frame.image is None else size_of(frame.image)
+            size = frame.picture.size if frame.picture else seen
             lines = tuple(
                 Polyline(rescale_points(line.points, seen, size), line.confidences)
                 for line in waterline.polylines

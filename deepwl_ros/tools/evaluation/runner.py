@@ -1,16 +1,19 @@
 """Runs one or two contenders over sites or a recording."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from deepwl_ros.core.errors import InputError, Report
+from deepwl_ros.core.reduced import WorkingSize, full_size
 from deepwl_ros.io.labels.label import Label
 from deepwl_ros.io.labels.places import MASK_FOLDERS, label_places
 from deepwl_ros.io.labels.reader import by_frame_number, read_labels
 from deepwl_ros.io.labels.sites import Site, find_sites, site_folders
 from deepwl_ros.io.readers.ahead import read_ahead
-from deepwl_ros.io.readers.frame import STILLS_PER_SECOND, Frame
+from deepwl_ros.io.readers.frame import Frame
+from deepwl_ros.io.readers.reader import EVERY_FRAME, read_stills
+from deepwl_ros.io.readers.sampling import Sampling
 from deepwl_ros.tools.evaluation.assessment import Assessment, Figures, overall
 from deepwl_ros.tools.evaluation.gallery import Attempt, Gallery
 from deepwl_ros.tools.evaluation.metrics import Truth
@@ -46,14 +49,9 @@ class EvaluationResult:
         return overall(self.figures(contender).values())
 
 
-def site_recording(site: Site) -> Recording:
-    def frames() -> Iterator[Frame]:
-        for index, (name, image) in enumerate(site.pictures()):
-            yield Frame(
-                name, index, index / STILLS_PER_SECOND, image, is_still=True, total=len(site.pairs)
-            )
-
-    return Recording(site.name, frames(), {path.stem: label for path, label in site.pairs})
+def site_recording(site: Site, working: WorkingSize = full_size) -> Recording:
+    frames = read_stills([path for path, _ in site.pairs], Sampling(EVERY_FRAME, working=working))
+    return Recording(site.name, frames, {path.stem: label for path, label in site.pairs})
 
 
 def find_recordings(
@@ -63,13 +61,15 @@ def find_recordings(
     read: Callable[[Path], Iterable[Frame]],
     is_bag: bool,
     report: Report,
+    working: WorkingSize = full_size,
 ) -> list[Recording]:
     """Labelled sites, or else whatever `read` makes frames of."""
     if data.is_dir() and not is_bag:
         folders = site_folders(data)
         has_masks = any((folder / name).is_dir() for folder in folders for name in MASK_FOLDERS)
         if labels or has_masks or any(map(label_places, folders)):
-            return [site_recording(site) for site in find_sites(data, labels, water, report)]
+            sites = find_sites(data, labels, water, report)
+            return [site_recording(site, working) for site in sites]
         return [Recording(folder.resolve().name, read(folder), {}) for folder in folders]
     found = read_labels(labels, water, report) if labels else {}
     return [Recording(data.resolve().name, read(data), found | by_frame_number(found))]
@@ -101,7 +101,7 @@ def _assess(
     for frame in read_ahead(recording.frames, recording.name):
         outcome.topic, outcome.is_stills = frame.topic, frame.is_still
         label = recording.labels.get(Path(frame.name).stem)
-        truth = Truth(label.water_for(frame.image)) if label and frame.image is not None else None
+        truth = Truth(label.water_for(frame.picture.size)) if label and frame.picture else None
         labelled += bool(truth)
         attempts = [
             _attempt(frame, answer(frame), truth, assessment, contender.silence_scores_zero)

@@ -35,7 +35,7 @@ class SteadinessMeter:
     def measure(self, image: Array, waterline: Waterline) -> Unsteadiness:
         grey = cv2.cvtColor(shrink(image, SCALE), cv2.COLOR_BGR2GRAY)
         lines = [
-            rescale_points(line.points, size_of(image), size_of(grey))
+            rescale_points(line.points, (waterline.width, waterline.height), size_of(grey))
             for line in waterline.polylines
         ]
         last, self._last = self._last, (grey, lines)

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from deepwl_ros.core.imaging import Array
+from deepwl_ros.core.reduced import Reduced
 from deepwl_ros.io.readers.frame import NANOSECONDS, STILLS_PER_SECOND, Frame
 from deepwl_ros.tools.scenes.grain import grain
 
@@ -50,6 +51,5 @@ def _maps(x: Array, y: Array) -> tuple[Array, Array]:
 def river_frames(count: int) -> Iterator[Frame]:
     for index in range(count):
         time = index / STILLS_PER_SECOND
-        yield Frame(
-            f"{index:06d}", index, time, draw_river(time=time)[0], round(time * NANOSECONDS)
-        )
+        picture = Reduced.whole(draw_river(time=time)[0])
+        yield Frame(f"{index:06d}", index, time, picture, round(time * NANOSECONDS))

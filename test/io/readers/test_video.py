@@ -48,6 +48,9 @@ def test_a_video_is_turned_and_mirrored_as_its_header_says(tmp_path, shown):
     expected = cv2.warpAffine(stored.image, affine, (abs(corner) + 1).tolist())
     (frame,) = read_frames(path)
     np.testing.assert_array_equal(frame.image, expected)
+    (small,) = read_frames(path, working=lambda size: (size[0] // 2, size[1] // 2))
+    halved = cv2.resize(expected, None, fx=0.5, fy=0.5)
+    assert cv2.absdiff(small.picture.image, halved).mean() < 3
 
 
 @pytest.mark.parametrize(("codec", "bad"), [("mjpeg", [4]), ("mpeg4", [4, 5, 6, 7])])
