@@ -11,6 +11,7 @@ HIGHEST_MAST = 5.0  # metres, on a small boat
 # A camera above this needs a max_range of several times its height, or it was meant in centimetres.
 HIGHEST_DECK, LEAST_REACH = 10.0, 4
 COVERED = 0.1  # of the picture's lower half; a blank sky is no cover
+UNPROVEN = "the way ahead is unknown; look at debug_image, and check the lens and ignore_mask"
 
 
 def reach_fault(viewpoint: Viewpoint) -> str:
@@ -54,5 +55,5 @@ def why_unknown(
         picture_fault(waterline)
         or reach_fault(viewpoint)
         or horizon_fault(ranges, HORIZON_MARGIN + attitude_error)
-        or "the way ahead is unknown; look at debug_image, and check the lens and ignore_mask"
+        or UNPROVEN
     )
