@@ -39,7 +39,7 @@ from deepwl_ros.geometry.clearance import (
 from deepwl_ros.geometry.mounting import Mounting, Transforms
 from deepwl_ros.geometry.pose import UP
 from deepwl_ros.geometry.ranges import Ranges, longest_range, measure
-from deepwl_ros.geometry.upright import turned_camera, turned_image, turned_pose, turned_waterline
+from deepwl_ros.geometry.upright import turned_image, turned_viewpoint, turned_waterline
 from deepwl_ros.geometry.viewpoint import Viewpoint
 
 
@@ -52,6 +52,7 @@ class Result:
     fault: str = ""  # what is wrong and how to mend it
     warning: str = ""
     blocked: bool = False  # something very near fills the view, and its last ranges are repeated
+    viewpoint: Viewpoint | None = None  # of the frame as it was sent, if the sensors gave one
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,7 @@ class _Metres:
     fault: str
     water: FreeWater = field(default_factory=FreeWater)
     shows_way_ahead: bool = False
+    viewpoint: Viewpoint | None = None
 
 
 def sampled(settings: Settings) -> range:
@@ -123,6 +125,10 @@ class Pipeline:
     @property
     def settings(self) -> Settings:
         return self._mounting.settings
+
+    @property
+    def unmasked(self) -> Array | None:
+        return self._detector.unmasked
 
     def configure(self, settings: Settings) -> None:
         """Take new settings whole, or raise InputError. What the checks have seen is kept."""
@@ -219,9 +225,11 @@ class Pipeline:
         metres = _Metres(Ranges(self._range_max), fault)
         if waterline and not fault:
             try:
-                metres = self._metres(waterline, frame, detection.turns)
+                viewpoint = self._viewpoint(waterline, frame)
             except InputError as error:
                 metres = replace(metres, fault=str(error))
+            else:
+                metres = self._metres(waterline, viewpoint, detection.turns, frame.arrival)
         lost = self._blindness.update(metres.shows_way_ahead, frame.arrival, detection.has_lasted)
         blocked = lost and metres.fault == FILLS_VIEW
         return Result(
@@ -232,6 +240,7 @@ class Pipeline:
             blocked=blocked,
             fault=metres.fault,
             warning=self._rate.warning(None if frame.time is None else frame.arrival),
+            viewpoint=metres.viewpoint,
         )
 
     def _stream_fault(self, detection: Detection) -> str:
@@ -243,26 +252,29 @@ class Pipeline:
         stamps = self._stamps.fault(frame, imu.time if imu and self.settings.wants_imu else None)
         return self._cameras.fault(frame.arrival) or detection.fault or stamps
 
-    def _metres(self, waterline: Waterline, frame: FrameInfo, turns: int) -> _Metres:
+    def _viewpoint(self, waterline: Waterline, frame: FrameInfo) -> Viewpoint:
         """Raises InputError with what is missing or wrong, rather than invent a metre."""
-        settings, upright = self.settings, turned_waterline(waterline, turns)
-        mounted = turned_pose(self._mounting.camera(frame.frame_id), turns)
-        camera = turned_camera(self.camera_for((waterline.width, waterline.height)), turns)
-        self._range_max = longest_range(camera, mounted.position[2], settings)
-        view = Viewpoint(camera, mounted.tilted(self._up(frame.time)), self._range_max)
-        if fault := height_fault(view, settings.max_range):
-            raise InputError(fault)
+        mounted = self._mounting.camera(frame.frame_id)
+        camera = self.camera_for((waterline.width, waterline.height))
+        self._range_max = longest_range(camera, mounted.position[2], self.settings)
+        return Viewpoint(camera, mounted.tilted(self._up(frame.time)), self._range_max)
 
-        ranges = measure(upright, camera, view.pose, view.range_max, settings)
-        if fault := self._horizon.fault(ranges, settings.attitude_error, frame.arrival):
+    def _metres(self, waterline: Waterline, as_sent: Viewpoint, turns: int, now: float) -> _Metres:
+        settings = self.settings
+        upright, view = turned_waterline(waterline, turns), turned_viewpoint(as_sent, turns)
+        if fault := height_fault(view, settings.max_range):
+            return _Metres(Ranges(view.range_max), fault, viewpoint=as_sent)
+
+        ranges = measure(upright, view.camera, view.pose, view.range_max, settings)
+        if fault := self._horizon.fault(ranges, settings.attitude_error, now):
             ranges = without_clear(ranges)
         sees = shows_way_ahead(ranges, view, settings.boat_width)
-        ranges = self._near_land.repeat(ranges, view.way_ahead, frame.arrival)
+        ranges = self._near_land.repeat(ranges, view.way_ahead, now)
         if not sees and self._near_land.fills(view.way_ahead):
             fault = FILLS_VIEW
         elif not sees:
             fault = fault or why_unknown(upright, ranges, view, settings.attitude_error)
-        return _Metres(ranges, fault, free_water(ranges, view, settings.boat_width), sees)
+        return _Metres(ranges, fault, free_water(ranges, view, settings.boat_width), sees, as_sent)
 
     def _up(self, time: float | None) -> Array:
         """The direction of up, in the boat's frame."""

@@ -53,6 +53,11 @@ class Detector:
         self._ignore = cache(IgnoreMask(settings).turned) if masked else None
         self._tracker = Tracker()
 
+    @property
+    def unmasked(self) -> Array | None:
+        """A small map of the frame, false where the ignore mask is. None with no mask."""
+        return self._ignore(0).unmasked if self._ignore else None
+
     def working_size(self, size: Size) -> Size:
         """All that `detect` reads of a frame of this size."""
         canvas = self.peephole.canvas_for(size)

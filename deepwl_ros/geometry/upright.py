@@ -15,6 +15,7 @@ from deepwl_ros.core.imaging import Array
 from deepwl_ros.core.result import Polyline, Waterline
 from deepwl_ros.geometry.camera import Camera
 from deepwl_ros.geometry.pose import Pose
+from deepwl_ros.geometry.viewpoint import Viewpoint
 
 ROTATIONS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
 # One turn takes the optical frame's x, y to y, -x.
@@ -45,6 +46,12 @@ def turned_camera(camera: Camera, turns: int) -> Camera:
         x, y = _turned_points(np.array([camera.centre]), camera.size[0])[0].tolist()
         camera = Camera(camera.size[::-1], camera.focal[::-1], (x, y), camera.lens, distortion)
     return camera
+
+
+def turned_viewpoint(view: Viewpoint, turns: int) -> Viewpoint:
+    return Viewpoint(
+        turned_camera(view.camera, turns), turned_pose(view.pose, turns), view.range_max
+    )
 
 
 def turned_waterline(waterline: Waterline, turns: int) -> Waterline:

@@ -16,7 +16,7 @@ EDGE = math.radians(5)  # a bow nearer than this to the edge of the view is not 
 
 @dataclass(frozen=True)
 class Viewpoint:
-    """The camera and the pose are those of the upright picture."""
+    """`nearest_water` and `heading` are for an upright picture."""
 
     camera: Camera
     pose: Pose
