@@ -34,6 +34,8 @@
 
     # Seconds of repeated pictures after which the camera counts as frozen. 0 never does.
     freeze_timeout: 0.5
+    # true draws the WLpeepholes on the debug image, as yellow boxes.
+    show_peepholes: false
     # false leaves the node unconfigured, for a lifecycle manager.
     autostart: true
 

@@ -22,7 +22,7 @@ from deepwl_ros.io.files import refuse_overwriting
     help="The node's last debug image, or all of them as an .mp4.",
 )
 @topic_option
-@settings_options("detector", "stream")
+@settings_options("detector", "stream", "overlay")
 def demo(source: Path | None, overlay: Path, topic: str | None, **options: Any) -> None:
     """Start the real node, play INPUT or a drawn river into it, and print what it publishes.
 

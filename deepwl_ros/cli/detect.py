@@ -32,7 +32,7 @@ from deepwl_ros.io.files import refuse_overwriting
 @topic_option
 @imu_option
 @navigation_options
-@settings_options("detector", "stream", "metres")
+@settings_options("detector", "stream", "metres", "overlay")
 def detect(
     source: Path,
     output: Path | None,
@@ -49,7 +49,7 @@ def detect(
     from deepwl_ros.io.readers.reader import is_bag, read_frames
     from deepwl_ros.io.readers.topics import TopicSelection
     from deepwl_ros.io.recorded import RecordedPipeline
-    from deepwl_ros.io.writers.overlay import draw_overlay
+    from deepwl_ros.io.writers.overlay import draw_result
     from deepwl_ros.io.writers.recording import recording
     from deepwl_ros.io.writers.results import results_writer
     from deepwl_ros.io.writers.summary import RunSummary
@@ -81,5 +81,5 @@ def detect(
             write(frame, result)
             summary.add(result)
             if record and result.waterline and frame.image is not None:
-                record(draw_overlay(frame.image, result.waterline), frame.time)
+                record(draw_result(frame.image, result, pipeline.pipeline), frame.time)
     click.echo(summary, err=True)

@@ -92,6 +92,9 @@ class Settings:
         "stream",
         range=(0.0, 3600.0),
     )
+    show_peepholes: bool = _setting(
+        False, "Whether the debug image and overlays show the WLpeepholes, as boxes.", "overlay"
+    )
     autostart: bool = _setting(
         True, "Whether the node configures and activates itself as it starts.", "node"
     )

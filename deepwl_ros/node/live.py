@@ -31,8 +31,7 @@ STALLED_AFTER, STALLED_WITH_METRES = 2.0, 0.8
 
 @dataclass(frozen=True)
 class _Waiting:
-    stamp_ns: int
-    detection: Detection
+    detected: Detected
     deadline: float
 
 
@@ -120,34 +119,35 @@ class LivePipeline:
         header = header_at(detected.stamp_ns, self._frame_id)
         self._outputs.publish_pixels(detection.waterline, header)
         self._health.count(detection)
-        self._waiting.append(_Waiting(detected.stamp_ns, detection, time.monotonic() + IMU_WAIT))
+        self._waiting.append(_Waiting(detected, time.monotonic() + IMU_WAIT))
         self._measure_ready()
-        if detection.waterline and detected.picture:
-            self._outputs.publish_debug_image(detected.picture, detection.waterline, header)
 
     def _measure_ready(self) -> None:
         """Metres wait here for the IMU, so that neither the detector nor the polyline does."""
         while self._waiting:
             first = self._waiting[0]
-            if self._pipeline.awaits_imu(first.detection) and time.monotonic() < first.deadline:
+            in_time = time.monotonic() < first.deadline
+            if in_time and self._pipeline.awaits_imu(first.detected.detection):
                 return
-            self._waiting.popleft()
-            self._measure(first.detection, first.stamp_ns)
+            self._measure(self._waiting.popleft().detected)
 
-    def _measure(self, detection: Detection, stamp_ns: int) -> None:
+    def _measure(self, detected: Detected) -> None:
+        detection, stamp_ns = detected.detection, detected.stamp_ns
         result = self._pipeline.measure(detection)
         self._outputs.publish_metres(result, stamp_ns, self._pipeline.settings.metres_frame)
         self._health.add(result)
         self._report()
+        if detected.picture:
+            header = header_at(stamp_ns, detection.frame.frame_id)
+            self._outputs.publish_debug_image(detected.picture, result, self._pipeline, header)
 
     def _say_no_frame(self, cause: str) -> None:
         while self._waiting:
-            first = self._waiting.popleft()
-            self._measure(first.detection, first.stamp_ns)
+            self._measure(self._waiting.popleft().detected)
         self._reminded_at, stamp_ns = time.monotonic(), self._node.get_clock().now().nanoseconds
         self._outputs.publish_pixels(None, header_at(stamp_ns, self._frame_id))
         frame = FrameInfo(None, self._reminded_at)
-        self._measure(Detection(frame, fault=cause, has_lasted=True), stamp_ns)
+        self._measure(Detected(stamp_ns, Detection(frame, fault=cause, has_lasted=True)))
 
     def _silence(self) -> str:
         offer, settings = self._camera.offer, self._pipeline.settings

@@ -7,10 +7,10 @@ from sensor_msgs.msg import Image
 
 from deepwl_ros.core.reduced import Reduced
 from deepwl_ros.core.result import Waterline
-from deepwl_ros.io.writers.overlay import draw_overlay
+from deepwl_ros.io.writers.overlay import draw_result
 from deepwl_ros.io.writers.ros_messages import METRES_TOPICS, TOPIC_TYPES
 from deepwl_ros.node.message_types import MESSAGES, image_message, message_class
-from deepwl_ros.pipeline import Result
+from deepwl_ros.pipeline import Pipeline, Result
 
 
 class Outputs:
@@ -33,9 +33,11 @@ class Outputs:
             for name, message in MESSAGES.metres(result, stamp_ns, frame_id).items():
                 self._publishers[name].publish(message)
 
-    def publish_debug_image(self, picture: Reduced, waterline: Waterline, header: Any) -> None:
+    def publish_debug_image(
+        self, picture: Reduced, result: Result, pipeline: Pipeline, header: Any
+    ) -> None:
         if self._is_heard("debug_image"):
-            overlay = draw_overlay(picture.full(), waterline)
+            overlay = draw_result(picture.full(), result, pipeline)
             self._publishers["debug_image"].publish(image_message(overlay, header))
 
     def _is_heard(self, *names: str) -> bool:

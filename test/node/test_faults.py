@@ -1,11 +1,14 @@
 """Sensors that go wrong under the live node, and what a boat's other programs then hear."""
 
+import numpy as np
 import pytest
 from deepwl_ros_msgs.msg import Clearance, Waterline
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
-from faults import FAULTS, MOUNTING, OST_YAML
+from faults import FAULTS, HORIZON, MOUNTING, OST_YAML
 from nodes import Sensors, diagnosis, error_saying, parameters, set_parameter, start
-from sensor_msgs.msg import LaserScan, PointCloud2
+from sensor_msgs.msg import Image, LaserScan, PointCloud2
+
+from deepwl_ros.io.image_codecs import decode_message
 
 
 @pytest.fixture(scope="module")
@@ -75,3 +78,14 @@ def test_a_new_parameter_does_not_thaw_a_frozen_camera(rig):
     assert set_parameter(rig, "threads", 1).successful
     error_saying(rig, rig.reports, "frozen", send)
     assert not rig.ranges[0]
+
+
+def test_the_debug_image_shows_the_horizon(rig):
+    pictures = rig.listen(Image, "waterline/debug_image", decode_message)
+    send = rig.sensors.sender()
+
+    def has_horizon(picture):
+        blue, green, red = picture[HORIZON - 1 : HORIZON + 2].T.astype(int)
+        return (green - np.maximum(blue, red) > 120).any(axis=1).mean() > 0.5
+
+    rig.wait_for(lambda: send() or rig.spin(0.1) or any(map(has_horizon, pictures)), "a horizon")
