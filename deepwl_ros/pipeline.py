@@ -229,7 +229,8 @@ class Pipeline:
             except InputError as error:
                 metres = replace(metres, fault=str(error))
             else:
-                metres = self._metres(waterline, viewpoint, detection.turns, frame.arrival)
+                upright = turned_waterline(waterline, detection.turns)
+                metres = self._metres(upright, viewpoint, detection)
         lost = self._blindness.update(metres.shows_way_ahead, frame.arrival, detection.has_lasted)
         blocked = lost and metres.fault == FILLS_VIEW
         return Result(
@@ -239,7 +240,7 @@ class Pipeline:
             blind=lost and not blocked,
             blocked=blocked,
             fault=metres.fault,
-            warning=self._rate.warning(None if frame.time is None else frame.arrival),
+            warning=self._rate.warning(frame.arrival_in_sequence),
             viewpoint=metres.viewpoint,
         )
 
@@ -259,17 +260,17 @@ class Pipeline:
         self._range_max = longest_range(camera, mounted.position[2], self.settings)
         return Viewpoint(camera, mounted.tilted(self._up(frame.time)), self._range_max)
 
-    def _metres(self, waterline: Waterline, as_sent: Viewpoint, turns: int, now: float) -> _Metres:
-        settings = self.settings
-        upright, view = turned_waterline(waterline, turns), turned_viewpoint(as_sent, turns)
+    def _metres(self, upright: Waterline, as_sent: Viewpoint, detection: Detection) -> _Metres:
+        settings, frame = self.settings, detection.frame
+        view = turned_viewpoint(as_sent, detection.turns)
         if fault := height_fault(view, settings.max_range):
             return _Metres(Ranges(view.range_max), fault, viewpoint=as_sent)
 
         ranges = measure(upright, view.camera, view.pose, view.range_max, settings)
-        if fault := self._horizon.fault(ranges, settings.attitude_error, now):
+        if fault := self._horizon.fault(ranges, settings.attitude_error, frame.arrival_in_sequence):
             ranges = without_clear(ranges)
         sees = shows_way_ahead(ranges, view, settings.boat_width)
-        ranges = self._near_land.repeat(ranges, view.way_ahead, now)
+        ranges = self._near_land.repeat(ranges, view.way_ahead, frame.arrival)
         if not sees and self._near_land.fills(view.way_ahead):
             fault = FILLS_VIEW
         elif not sees:

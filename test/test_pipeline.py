@@ -65,9 +65,10 @@ def test_nothing_is_clear_when_the_pitch_is_wrong(error):
         assert ("above the horizon" in result.fault) == result.blind == (error < 0)
 
 
-def test_a_wrong_roll_leaves_nothing_clear_once_it_has_lasted():
-    result = play(mounted(camera_roll=-15), live(5))[-1]
-    assert "above the horizon" in result.fault and not np.isinf(result.ranges.scan).any()
+def test_a_wrong_roll_leaves_nothing_clear_once_it_has_lasted_or_in_a_single_picture():
+    lasted = play(mounted(camera_roll=-15), live(5))[-1]
+    for result in (lasted, mounted(camera_roll=-15).process(RIVER)):
+        assert "above the horizon" in result.fault and not np.isinf(result.ranges.scan).any()
 
 
 @pytest.mark.parametrize(("height", "pitch"), [(30, PITCH), (80, PITCH), (15, 12), (30, 30)])

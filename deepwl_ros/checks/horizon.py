@@ -36,8 +36,11 @@ class HorizonCheck:
     def __init__(self) -> None:
         self._since = self._last = -math.inf
 
-    def fault(self, ranges: Ranges, attitude_error: float, now: float) -> str:
+    def fault(self, ranges: Ranges, attitude_error: float, now: float | None) -> str:
+        """`now` is None for a single picture, which no later frame can bear out."""
         fault = horizon_fault(ranges, FAR_ABOVE + attitude_error)
+        if now is None:
+            return fault
         if not 0 < now - self._last <= LONGEST_GAP:
             self._since = now
         self._last = now if fault else -math.inf

@@ -33,3 +33,7 @@ class FrameInfo:
     arrival: float  # on a clock that never stops or jumps
     age: float | None = None  # from its stamp to its arrival, if that is known
     frame_id: str = ""
+
+    @property
+    def arrival_in_sequence(self) -> float | None:
+        return None if self.time is None else self.arrival
