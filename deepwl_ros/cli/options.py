@@ -109,7 +109,9 @@ label_options = _all_of(
 
 run_options = _all_of(
     [
-        click.option("--length", type=POSITIVE, default=1.0, help="Share of the recipe's steps."),
+        click.option(
+            "--length", type=POSITIVE, default=1.0, help="Fraction of the usual training steps."
+        ),
         click.option("--seed", type=click.IntRange(0), default=0),
         click.option("--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto"),
     ]
@@ -126,7 +128,7 @@ job_options = _all_of(
             help="A folder. The same command resumes in it.",
         ),
         click.option(
-            "--samples", type=POSITIVE, default=1.0, help="Share of the paper's patch counts."
+            "--samples", type=POSITIVE, default=1.0, help="Fraction of the paper's patch counts."
         ),
         run_options,
     ]
