@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from functools import cache
 from pathlib import Path
 
 from deepwl_ros.core.errors import InputError, Report, to_stderr
@@ -58,6 +59,12 @@ def pictures_in(folder: Path, report: Report = to_stderr) -> list[Path]:
 
 def holds_outlines(path: Path) -> bool:
     """Whether a JSON or XML file beside the pictures labels them, or is something else."""
+    status = path.stat()
+    return _holds_outlines(path, (status.st_mtime_ns, status.st_size))
+
+
+@cache  # a site's labels are looked for several times, and LabelMe's files hold whole pictures
+def _holds_outlines(path: Path, version: tuple[int, int]) -> bool:
     # Dropping the zero bytes makes the words show in UTF-16 too.
     content = path.read_bytes().replace(b"\0", b"")
     # An empty file may be labels that failed to save, which must not pass for no labels.
