@@ -17,7 +17,7 @@ SAMPLES_ACROSS = 48
 OVERLAY = 0.04  # the fraction of a picture that a running clock may change
 BUFFERS = 4  # a stuck driver may go round this many different pictures
 VERSIONS = 32  # an encoder may make this many versions of one picture
-HOLD = 1.0  # seconds in which a new version of a frozen picture is still that picture
+HOLD = 3.0  # seconds in which a new version of a frozen picture is still that picture
 
 
 @dataclass

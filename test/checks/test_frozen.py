@@ -67,6 +67,11 @@ def test_an_encoder_that_keeps_refining_the_picture_only_delays_that():
     assert first_frozen(h264([STUCK] * 25, crf="23")) <= 2
 
 
+def test_new_versions_of_a_frozen_picture_do_not_thaw_it():
+    versions = [noisy(STUCK, index, 1) for index in range(20)]
+    assert first_frozen([STUCK] * 8 + versions) == 0.5
+
+
 LIVE_CAMERAS = {
     "moored, as H.264": lambda: h264([noisy(RIVER, index) for index in range(25)], qp="20"),
     "moored": lambda: [noisy(RIVER, index) for index in range(25)],
