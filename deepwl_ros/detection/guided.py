@@ -17,6 +17,8 @@ CORRECTION_SHARE = 0.7
 CAUTION = 0.2  # logits against water: a bank drawn too near is the safer mistake
 SMOOTHING_CELLS = 9
 FAINT_VOTE = 1e-3
+# Bounds the time of a frame. It is nearly twice the width of a 4:3 frame.
+LONGEST_LOOK = 2700.0  # reference pixels of line that peepholes look at
 
 
 def evidence_from(scout_logits: Array, canvas: Array) -> Array:
@@ -54,8 +56,12 @@ def stations(evidence: Array, peephole: WLpeephole) -> Array:
 def refine(
     canvas: Array, evidence: Array, model: WLdetectNetModel, peephole: WLpeephole, watch: Stopwatch
 ) -> tuple[WaterMap, Array]:
-    """The map as WLdetectNet redraws it, and the centres of the peepholes in canvas pixels."""
+    """The map as WLdetectNet redraws it, and the centres of the peepholes in canvas pixels.
+
+    The lowest stretches, which are the nearest, come first. What is left over stays unconfirmed.
+    """
     cells = stations(evidence, peephole)
+    cells = cells[np.argsort(-cells[:, 1], kind="stable")[: int(LONGEST_LOOK / peephole.stride)]]
     watch.lap("place")
     if not len(cells):
         return WaterMap(evidence, np.zeros_like(evidence)), cells
