@@ -120,14 +120,18 @@ class Detector:
         time: float | None,
         watch: Stopwatch,
     ) -> _Findings:
+        step = None
+        if time is not None and self.settings.track:
+            step = self._tracker.follow(overview, frame_size, time)
+            watch.lap("track")
         if self.settings.refine:
-            water, centres = refine(canvas, evidence, self.model, self.peephole, watch)
+            water, centres = refine(canvas, evidence, self.model, self.peephole, watch, step)
         else:
             water, centres = unrefined(evidence), np.empty((0, 2))
         tracked = TrackedMap(water)
-        if time is not None and self.settings.track:
+        if step:
             watch.lap("link")
-            tracked = self._tracker.update(water, overview, frame_size, time)
+            tracked = self._tracker.update(water, step)
             watch.lap("track")
         lines, doubts = trace_lines(
             tracked.water, self.peephole, self._calibration, self._threshold

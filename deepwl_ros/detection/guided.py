@@ -5,10 +5,10 @@ import numpy as np
 
 from deepwl_ros.core.imaging import Array, size_of
 from deepwl_ros.core.result import Polyline, Stopwatch
-from deepwl_ros.detection.model import Calibration, PatchPredictions, WLdetectNetModel
+from deepwl_ros.detection.model import Calibration, WLdetectNetModel
 from deepwl_ros.detection.peepholes import CELL, WLpeephole, cut, look
 from deepwl_ros.detection.tracing import runs, sample, spread_along, trace
-from deepwl_ros.detection.tracking import WaterMap
+from deepwl_ros.detection.tracking import Step, WaterMap
 
 SHORTEST_LINE = 32.0  # reference pixels
 SURE_LOGIT = 6.0  # evidence stops here, so that WLdetectNet can always overrule it
@@ -17,8 +17,10 @@ CORRECTION_SHARE = 0.7
 CAUTION = 0.2  # logits against water: a bank drawn too near is the safer mistake
 SMOOTHING_CELLS = 9
 FAINT_VOTE = 1e-3
-# Bounds the time of a frame. It is nearly twice the width of a 4:3 frame.
-LONGEST_LOOK = 2700.0  # reference pixels of line that peepholes look at
+# Bounds the time of a frame. It is enough for a bank and its reflection, right across.
+LONGEST_LOOK = 3200.0  # reference pixels of line that peepholes look at
+# A stretch that keeps this much trust from the last frame is looked at only in every third.
+CARRIED_TRUST, LOOK_EVERY = 0.5, 3
 
 
 def evidence_from(scout_logits: Array, canvas: Array) -> Array:
@@ -54,7 +56,12 @@ def stations(evidence: Array, peephole: WLpeephole) -> Array:
 
 
 def refine(
-    canvas: Array, evidence: Array, model: WLdetectNetModel, peephole: WLpeephole, watch: Stopwatch
+    canvas: Array,
+    evidence: Array,
+    model: WLdetectNetModel,
+    peephole: WLpeephole,
+    watch: Stopwatch,
+    step: Step | None = None,
 ) -> tuple[WaterMap, Array]:
     """The map as WLdetectNet redraws it, and the centres of the peepholes in canvas pixels.
 
@@ -62,13 +69,34 @@ def refine(
     """
     cells = stations(evidence, peephole)
     cells = cells[np.argsort(-cells[:, 1], kind="stable")[: int(LONGEST_LOOK / peephole.stride)]]
-    watch.lap("place")
     if not len(cells):
+        watch.lap("place")
         return WaterMap(evidence, np.zeros_like(evidence)), cells
-    predictions = look(model, canvas, evidence, cells * CELL)
-    watch.lap("WLdetectNet")
     side = 2 * round(peephole.on_canvas(peephole.recognizing_field) / CELL / 2)
-    return _blend(evidence, cells, predictions, side), cells * CELL
+    fields = cut(evidence, cells, side)
+    change, trust = np.zeros_like(fields), np.zeros_like(fields)
+    due = np.ones(len(cells), bool)
+    if step:
+        trust = step.trust_about(cells, side)
+        in_turn = (cells[:, 0] // side + step.number) % LOOK_EVERY == 0
+        due = in_turn | ~_is_trusted(fields, trust)
+    watch.lap("place")
+    if due.any():
+        said = look(model, canvas, evidence, cells[due] * CELL)
+        trust[due] = said.crossing[:, None, None] * (1 if said.nearness is None else said.nearness)
+        if said.water is not None:
+            change[due] = said.water - fields[due]
+    watch.lap("WLdetectNet")
+    return _blend(evidence, cells, change, trust), cells[due] * CELL
+
+
+def _is_trusted(fields: Array, trust: Array) -> Array:
+    """For each field, whether all of the scout's line in it lies where a line was trusted."""
+    water = fields > 0
+    corner = water[:, 1:, 1:]
+    on_line = (corner != water[:, :-1, 1:]) | (corner != water[:, 1:, :-1])
+    doubted = on_line & (trust[:, 1:, 1:] < CARRIED_TRUST)
+    return np.asarray(on_line.any(axis=(1, 2)) & ~doubted.any(axis=(1, 2)))
 
 
 def unrefined(evidence: Array) -> WaterMap:
@@ -94,18 +122,11 @@ def trace_lines(
     return polylines, np.concatenate(doubts)
 
 
-def _blend(evidence: Array, cells: Array, predictions: PatchPredictions, side: int) -> WaterMap:
+def _blend(evidence: Array, cells: Array, change: Array, trust: Array) -> WaterMap:
     """Where fields overlap, the nearer centre leads."""
+    side = trust.shape[1]
     ramp = np.minimum(np.arange(side), np.arange(side)[::-1]).astype(np.float32) + 0.5
     tent = np.outer(ramp, ramp)
-    trust = predictions.crossing[:, None, None] * (
-        np.ones_like(tent) if predictions.nearness is None else predictions.nearness
-    )
-    change = (
-        np.zeros_like(trust)
-        if predictions.water is None
-        else predictions.water - cut(evidence, cells, side)
-    )
     said = np.stack([change * tent, trust * tent, np.broadcast_to(tent, trust.shape)], axis=1)
     # The fields mostly lie in a narrow band of rows, so only that band is worked on.
     half, first, last = side // 2, int(cells[:, 1].min()), int(cells[:, 1].max())

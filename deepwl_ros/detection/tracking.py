@@ -5,12 +5,14 @@ a change is believed once two frames in a row show it.
 """
 
 from dataclasses import dataclass, field
+from functools import partial
 
 import cv2
 import numpy as np
 
 from deepwl_ros.core.imaging import Array, size_of
 from deepwl_ros.detection.motion import GreyFrame, motion_between
+from deepwl_ros.detection.peepholes import cut
 
 LONGEST_GAP = 0.75  # seconds
 LASTING, TICK = 0.15, 0.01  # seconds: glints and spray come and go sooner than LASTING
@@ -43,9 +45,31 @@ class _Memory:
     time: float
     frame_size: tuple[int, int]
     grey: GreyFrame
+    number: int
     water: WaterMap
     surprises: Array  # where the frame itself contradicted the map, and was not yet believed
     land_age: Array  # in TICKs, from 1; 0 on water
+
+
+@dataclass(frozen=True)
+class Step:
+    """A new frame, and how it follows from the last."""
+
+    time: float
+    frame_size: tuple[int, int]
+    grey: GreyFrame
+    number: int = 0  # frames since the sequence began
+    last: _Memory | None = None
+    motion: Array | None = None  # from cells now to cells before; None for a cut
+
+    def trust_about(self, cells: Array, side: int) -> Array:
+        """The last map's trust, in a square about each cell. None is known of what is new."""
+        if self.last is None or self.motion is None:
+            return np.zeros((len(cells), side, side), np.float32)
+        before = np.rint(cells @ self.motion[:, :2].T + self.motion[:, 2]).astype(int)
+        inside = before.clip(0, size_of(self.last.water.trust))
+        was_in_view = (inside == before).all(axis=1)[:, None, None]
+        return np.asarray(cut(self.last.water.trust, inside, side) * was_in_view)
 
 
 class Tracker:
@@ -55,21 +79,25 @@ class Tracker:
     def reset(self) -> None:
         self._last = None
 
-    def update(
-        self, seen: WaterMap, overview: Array, frame_size: tuple[int, int], time: float
-    ) -> TrackedMap:
+    def follow(self, overview: Array, frame_size: tuple[int, int], time: float) -> Step:
         last, grey = self._last, GreyFrame(overview)
-        steady, surprises = seen, np.zeros_like(seen.logits, np.uint8)
         if not (last and last.frame_size == frame_size and 0 < time - last.time <= LONGEST_GAP):
-            age = (seen.logits <= 0) * np.uint8(255)
-            self._last = _Memory(time, frame_size, grey, seen, surprises, age)
+            return Step(time, frame_size, grey)
+        motion = motion_between(last.grey, grey, last.water.logits)
+        return Step(time, frame_size, grey, last.number + 1, last, motion)
+
+    def update(self, seen: WaterMap, step: Step) -> TrackedMap:
+        last, motion, time = step.last, step.motion, step.time
+        remember = partial(_Memory, time, step.frame_size, step.grey, step.number)
+        steady, surprises = seen, np.zeros_like(seen.logits, np.uint8)
+        if last is None:
+            self._last = remember(seen, surprises, (seen.logits <= 0) * np.uint8(255))
             return TrackedMap(seen)
 
-        motion = motion_between(last.grey, grey, last.water.logits)
         if motion is not None:
             steady, surprises = _steadied(last, seen, motion, time - last.time)
         age = _land_age(last, seen, steady, motion, time - last.time)
-        self._last = _Memory(time, frame_size, grey, steady, surprises, age)
+        self._last = remember(steady, surprises, age)
         unbelieved = (surprises > 0) & (seen.logits <= 0) & (steady.logits > 0)
         cells = cv2.findNonZero(unbelieved.view(np.uint8))
         new_land = np.empty((0, 2)) if cells is None else cells.reshape(-1, 2)

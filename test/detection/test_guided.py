@@ -59,3 +59,13 @@ def test_a_false_line_across_the_water_is_rejected_and_the_true_one_kept(seed):
     assert (~true_before).sum() > 100
     assert (~true_after).sum() < 0.1 * (~true_before).sum()
     assert true_after.sum() > 0.9 * true_before.sum()
+
+
+def test_a_ragged_frame_gets_its_nearest_lines_looked_at_and_the_rest_stay_doubts():
+    canvas, _, depth = scene(0)
+    stripes = np.broadcast_to(6 * np.sin(np.arange(len(depth))[:, None] / 9), depth.shape)
+    water, centres = refine(canvas, stripes.astype(np.float32), MODEL, PEEPHOLE, Stopwatch())
+    assert 52 <= len(centres) < 60 and centres[:, 1].min() > 0.7 * SIZE[1]
+    lines, doubts = trace_lines(water, PEEPHOLE, MODEL.calibration, MODEL.threshold)
+    assert all(line.points[:, 1].min() > 0.6 * SIZE[1] for line in lines)
+    assert (doubts[:, 1] < 0.2 * SIZE[1]).sum() > 300

@@ -95,6 +95,19 @@ def test_a_new_obstacle_is_in_doubt_at_once_and_on_the_line_by_its_second_frame(
     assert near_boat(np.vstack(points_of(second)), 300 + speed) > 20
 
 
+def test_a_line_that_stays_is_looked_at_in_turns_and_a_new_thing_at_once():
+    detector = Detector()
+    looked = [detector.detect(noisy(IMAGE, seed), seed / 10).peepholes for seed in range(4)]
+    assert sum(map(len, looked[1:])) < 2 * len(looked[0])
+    for left, _, right, _ in looked[0]:
+        assert any(left <= (each[0] + each[2]) / 2 <= right for each in np.vstack(looked[1:]))
+    on_boat = [
+        near_boat(each.peepholes[:, :2], 300)
+        for each in (detector.detect(with_boat(IMAGE, 300), time) for time in (0.4, None))
+    ]
+    assert on_boat[0] == on_boat[1] > 0
+
+
 def test_what_shows_in_one_frame_only_raises_no_alarm():
     detector = Detector()
     for index, image in enumerate([IMAGE, IMAGE, with_boat(IMAGE, 300), IMAGE, IMAGE]):
