@@ -1,6 +1,6 @@
 """Video files, read in order. Stamps come from the frames, as stated rates are often false."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -15,6 +15,8 @@ from deepwl_ros.core.imaging import Array
 from deepwl_ros.core.reduced import Reduced, Size, WorkingSize
 from deepwl_ros.io.readers.frame import NANOSECONDS, STILLS_PER_SECOND, Frame
 from deepwl_ros.io.readers.sampling import Sampling
+from deepwl_ros.io.video.bitstream import FrameNumbers, units_of
+from deepwl_ros.io.video.decoder import to_bgr
 
 
 def read_video(path: Path, sampling: Sampling) -> Iterator[Frame]:
@@ -70,8 +72,9 @@ def _pictures(
     The decoder fills in what is missing, and a line found there would be invented. Later frames
     are built on the damaged one, up to the next key frame.
     """
-    is_whole = True
+    is_whole, follows_on = True, _loss_check(stream)
     for packet in packets:
+        is_whole &= follows_on(packet)
         try:
             frames = stream.decode(packet)
         except av.InvalidDataError:
@@ -81,6 +84,23 @@ def _pictures(
         for frame in frames:
             is_whole = (is_whole or frame.key_frame) and not frame.is_corrupt
             yield frame.time, frame if is_whole else None
+
+
+def _loss_check(stream: av.VideoStream) -> "Callable[[av.Packet[Any]], bool]":
+    """A video that was recorded over a network may lack packets. H.264 decodes on regardless."""
+    if stream.codec_context.name != "h264":
+        return lambda _: True
+    numbers, to_annex_b = FrameNumbers(), av.BitStreamFilterContext("h264_mp4toannexb", stream)
+
+    def follows_on(packet: "av.Packet[Any]") -> bool:
+        try:
+            # The filter takes a packet for its own, so it is given a copy.
+            copies = to_annex_b.filter(av.Packet(bytes(packet))) if packet.size else []
+        except av.InvalidDataError:
+            return False
+        return all(numbers.follows_on(units_of(bytes(each))) for each in copies)
+
+    return follows_on
 
 
 def _frame(
@@ -97,20 +117,16 @@ def _upright(frame: av.VideoFrame, working: WorkingSize) -> Reduced:
     """Turned and mirrored as a player shows it."""
     matrix = frame.side_data.get("DISPLAYMATRIX")
     if matrix is None:
-        return Reduced.of((frame.width, frame.height), partial(video_to_bgr, frame), working)
+        return Reduced.of((frame.width, frame.height), partial(to_bgr, frame), working)
     # A pixel at x, y is shown at a x + c y, b x + d y.
     (a, b, _), (c, d, _), _ = np.frombuffer(bytes(matrix), np.int32).reshape(3, 3)
     sideways = abs(b) > abs(a)
     across, down = (c, b) if sideways else (a, d)
 
     def shown(size: Size) -> Array:
-        image = video_to_bgr(frame, size[::-1] if sideways else size)
+        image = to_bgr(frame, size[::-1] if sideways else size)
         image = cv2.transpose(image) if sideways else image
         return np.ascontiguousarray(image[:: -1 if down < 0 else 1, :: -1 if across < 0 else 1])
 
     stored = (frame.width, frame.height)
     return Reduced.of(stored[::-1] if sideways else stored, shown, working)
-
-
-def video_to_bgr(frame: av.VideoFrame, size: Size) -> Array:
-    return frame.to_ndarray(width=size[0], height=size[1], format="bgr24", interpolation="AREA")

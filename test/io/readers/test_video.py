@@ -19,7 +19,9 @@ def write(path, codec, count, damage=lambda index, data: data):
         frames = [av.VideoFrame.from_ndarray(np.roll(IMAGE, i, 1), "bgr24") for i in range(count)]
         packets = [packet for frame in [*frames, None] for packet in stream.encode(frame)]
         for index, packet in enumerate(packets):
-            kept = av.Packet(damage(index, bytes(packet)))
+            if not (data := damage(index, bytes(packet))):
+                continue
+            kept = av.Packet(data)
             kept.stream, kept.time_base = stream, packet.time_base
             kept.pts, kept.dts, kept.is_keyframe = packet.pts, packet.dts, packet.is_keyframe
             container.mux(kept)
@@ -61,6 +63,14 @@ def test_a_cut_frame_is_bad_and_so_are_those_built_on_it(tmp_path, codec, bad):
     frames = list(read_frames(write(tmp_path / "v.avi", codec, 10, cut)))
     assert [frame.stamp_ns for frame in frames] == [index * 10**8 for index in range(10)]
     assert [frame.index for frame in frames if frame.fault] == bad
+
+
+@pytest.mark.parametrize("name", ["v.mp4", "v.ts"])
+@pytest.mark.parametrize("codec", ["libx264", "libx265"])
+def test_no_frame_is_built_on_a_lost_packet(tmp_path, name, codec):
+    path = write(tmp_path / name, codec, 10, lambda index, data: data * (index != 5))
+    whole = [frame.stamp_ns for frame in read_frames(path) if not frame.fault]
+    assert [(stamp - whole[0]) // 10**8 for stamp in whole] == [0, 1, 2, 3, 4, 8, 9]
 
 
 @pytest.mark.parametrize("codec", ["mjpeg", "mpeg4"])
