@@ -24,7 +24,7 @@ setup(
         ("share/deepwl_ros/config", glob("config/*")),
     ],
     install_requires=[
-        "av>=14.1",
+        "av>=16",
         "click>=8.0",
         "lz4",
         "mcap>=1.1",

@@ -65,7 +65,7 @@ def _nodes(context):
 def generate_launch_description():
     defaults = [FindPackageShare("deepwl_ros"), "/config/waterline.yaml"]
     arguments = [
-        ("image", "camera/image_raw", "The camera's topic. Its /compressed form is found too."),
+        ("image", "camera/image_raw", "The camera's topic. /compressed and /ffmpeg are found too."),
         ("imu", "imu/data", "The IMU's topic, for metres."),
         ("scan_frd", "waterline/scan_frd", "Where the clockwise scan goes: /mavros/obstacle/send."),
         ("guard", "HOLD", "What MAVROS is asked for when the scans stop: HOLD, LOITER or off."),

@@ -1,6 +1,7 @@
 """sensor_msgs Image and CompressedImage to BGR, for the node and the bag reader alike."""
 
 import io
+import re
 import warnings
 from functools import partial
 from typing import Any
@@ -17,6 +18,7 @@ from deepwl_ros.io.pixel_layouts import LAYOUTS, to_bgr
 from deepwl_ros.io.row_step import step_fault
 
 CODECS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP")
+VIDEO_CODECS = r"26[456]|hevc|av1|vp[89x]|theora"
 NOT_A_PICTURE = "is not a camera picture that can be read; use a colour or mono topic"
 
 
@@ -27,8 +29,9 @@ def decode_message(message: Any) -> Array:
 
 def reduce_message(message: Any, working: WorkingSize) -> Reduced:
     data = np.frombuffer(message.data, np.uint8)
-    if hasattr(message, "format"):
-        return _reduce_compressed(data, message.format, working)
+    if not hasattr(message, "step"):
+        description = message.format if hasattr(message, "format") else message.encoding
+        return _reduce_compressed(data, description, working)
     layout = LAYOUTS.get(message.encoding.lower())
     if layout is None:
         raise InputError(f"encoding {message.encoding!r} {NOT_A_PICTURE}")
@@ -60,6 +63,10 @@ def _reduce_compressed(data: Array, description: str, working: WorkingSize) -> R
     encoding = description.split(";")[0].strip().lower()
     if encoding in ("16uc1", "32fc1"):
         raise InputError(f"encoding {encoding!r} {NOT_A_PICTURE}")
+    if re.search(VIDEO_CODECS, encoding):
+        raise InputError(
+            f"its {encoding} data cannot be read; send H.264 or H.265, in Annex B form"
+        )
     size = _stated_size(data)
     check_size(*size)
     flags = cv2.IMREAD_ANYDEPTH | cv2.IMREAD_IGNORE_ORIENTATION

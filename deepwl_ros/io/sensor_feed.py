@@ -6,7 +6,7 @@ from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.sensors import ImuSample
 from deepwl_ros.geometry.camera import Camera
 from deepwl_ros.io.readers.frame import NANOSECONDS, stamp_of
-from deepwl_ros.io.readers.topics import info_topic
+from deepwl_ros.io.readers.topics import base_topic, info_topic
 from deepwl_ros.pipeline import Pipeline
 
 NOT_MEASURED = -1  # as the first number of a covariance, by REP 145
@@ -16,7 +16,7 @@ class SensorFeed:
     def __init__(self, pipeline: Pipeline, image_topic: str) -> None:
         self._pipeline = pipeline
         # image_proc's names say that the lens is already undone.
-        name = image_topic.removesuffix("/compressed").rpartition("/")[2]
+        name = base_topic(image_topic).rpartition("/")[2]
         pipeline.rectified = "rect" in name.split("_")
         pipeline.forget_camera(
             f"no CameraInfo has come on {info_topic(image_topic)}; "

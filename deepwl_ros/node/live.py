@@ -12,8 +12,10 @@ from rclpy.node import Node
 
 from deepwl_ros.core.sensors import FrameInfo
 from deepwl_ros.core.settings import Settings
+from deepwl_ros.io.readers.camera_stream import CameraFrame, CameraStream
 from deepwl_ros.io.readers.frame import NANOSECONDS
-from deepwl_ros.io.readers.topics import COMPRESSED, RAW
+from deepwl_ros.io.readers.topics import CAMERAS, TRANSPORTS
+from deepwl_ros.io.typestore import deserialize
 from deepwl_ros.node.frame_rate import FrameRateMonitor
 from deepwl_ros.node.health import Health
 from deepwl_ros.node.message_types import header_at
@@ -44,6 +46,7 @@ class LivePipeline:
         self._pipeline = Pipeline(settings, transforms=self._transforms)
         self._outputs = Outputs(node)
         self._camera = MatchingSubscription(node, self._receive, raw=True)
+        self._stream = CameraStream(deserialize)
         self._sensors = SensorSubscriptions(node, self._pipeline, self.topic, self._measure_ready)
         self._frame_rate = FrameRateMonitor()
         self._health = Health(node, self.topic, self._frame_rate)
@@ -84,8 +87,8 @@ class LivePipeline:
 
     def follow(self) -> None:
         """Fit the subscriptions to the publishers that there are now."""
-        topics = [self.topic, f"{self.topic}/compressed"] if self._active else []
-        self._camera.follow(topics, (RAW, COMPRESSED))
+        topics = [self.topic + transport for transport in TRANSPORTS] if self._active else []
+        self._camera.follow(topics, CAMERAS)
         self._sensors.follow(self._pipeline.settings)
 
     def watch(self) -> None:
@@ -97,15 +100,22 @@ class LivePipeline:
         self._report()
 
     def _receive(self, kind: str, data: bytes) -> None:
-        now, stamp_ns = time.monotonic(), _peek_stamp(data)
+        # Video is decoded here, because the worker drops frames that later ones are built on.
+        now = time.monotonic()
+        for frame in self._stream.add(kind, data):
+            self._submit(
+                frame, _peek_stamp(data) if frame.stamp_ns is None else frame.stamp_ns, now
+            )
+
+    def _submit(self, frame: CameraFrame, stamp_ns: int, now: float) -> None:
         self._frame_rate.beat(now, stamp_ns)
         if not self._pipeline.admit():
             return
         # Simulated time is 0 until the first message on /clock.
         clock_ns = self._node.get_clock().now().nanoseconds
         age = (clock_ns - stamp_ns) / NANOSECONDS if clock_ns else None
-        frame = RawFrame(kind, data, stamp_ns, FrameInfo(stamp_ns / NANOSECONDS, now, age))
-        if self._worker.submit(frame):
+        info = FrameInfo(stamp_ns / NANOSECONDS, now, age, frame.frame_id)
+        if self._worker.submit(RawFrame(frame.decode, stamp_ns, info)):
             self._health.count_superseded()
 
     def _collect(self) -> None:
@@ -154,6 +164,8 @@ class LivePipeline:
         if self._frame_rate.is_overdue(time.monotonic()):
             if offer is None:
                 return f"nothing publishes images on {self.topic}; start the camera, or remap it"
+            if offer.missing_package:
+                return f"cannot read {offer.topic}; install the package {offer.missing_package}"
             return f"no frames arrive on {self.topic}; {offer.loss_hint or 'check the camera'}"
         if self._worker.busy_for() > (
             STALLED_WITH_METRES if settings.wants_metres else STALLED_AFTER

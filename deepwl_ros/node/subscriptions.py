@@ -3,12 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from importlib.util import find_spec
 from typing import Any
 
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
-from deepwl_ros.io.readers.topics import RAW
+from deepwl_ros.io.readers.topics import CAMERAS, RAW
 from deepwl_ros.node.message_types import message_class
 
 INPUT_TOPIC = "camera/image_raw"
@@ -29,6 +30,17 @@ class PublisherInfo:
     kind: str
     reliable: bool
     latched: bool
+
+    @property
+    def missing_package(self) -> str:
+        """The package of a video type, if it is not on this computer."""
+        package = self.kind.partition("/")[0]
+        return "" if find_spec(package) else package
+
+    @property
+    def depth(self) -> int:
+        """Messages to queue. Video needs every packet, and its packets are small."""
+        return 10 if self.kind in CAMERAS and self.kind != RAW else 3
 
     @property
     def loss_hint(self) -> str:
@@ -57,10 +69,10 @@ class MatchingSubscription:
         if self._subscription is not None:
             self._node.destroy_subscription(self._subscription)
         self.offer, self._subscription = offer, None
-        if offer:
+        if offer and not offer.missing_package:
             # A reliable subscriber loses far fewer large frames, but hears no best-effort camera.
             # A calibration may be sent once and latched; an old frame is of no use.
-            profile = qos(3, offer.reliable, offer.latched and not self._raw)
+            profile = qos(offer.depth, offer.reliable, offer.latched and not self._raw)
             kind = message_class(offer.kind)
             self._subscription = self._node.create_subscription(
                 kind, offer.topic, partial(self._receive, offer.kind), profile, raw=self._raw

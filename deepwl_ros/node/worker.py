@@ -4,21 +4,17 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
-from deepwl_ros.core.reduced import Reduced
+from deepwl_ros.core.reduced import Reduced, WorkingSize
 from deepwl_ros.core.sensors import FrameInfo
-from deepwl_ros.io.image_codecs import reduce_message
-from deepwl_ros.io.typestore import typestore
 from deepwl_ros.node.mailbox import Mailbox
 from deepwl_ros.pipeline import Detection, Pipeline
 
 
 @dataclass(frozen=True)
 class RawFrame:
-    kind: str
-    data: bytes  # still serialised
+    decode: Callable[[WorkingSize], Reduced]
     stamp_ns: int
     info: FrameInfo
 
@@ -35,12 +31,10 @@ class DetectionWorker:
 
     def __init__(self, pipeline: Pipeline, wake: Callable[[], None]) -> None:
         self._pipeline, self._wake = pipeline, wake
-        self._types = typestore()
         self._mailbox: Mailbox[RawFrame] = Mailbox()
         self._finished: deque[Detected] = deque()
         self._thread = threading.Thread(target=self._work, name="detector")
         self._busy_since: float | None = None
-        self._frame_id = ""  # the last that could be read
 
     def start(self) -> None:
         self._thread.start()
@@ -71,15 +65,9 @@ class DetectionWorker:
 
     def _detect(self, frame: RawFrame) -> Detected:
         try:
-            # Unlike rclpy's, this leaves the pixels where they are.
-            message: Any = self._types.deserialize_cdr(frame.data, frame.kind)
-            self._frame_id = message.header.frame_id
-            picture = reduce_message(message, self._pipeline.working_size)
-            detection = self._pipeline.detect(picture.image, self._info(frame), picture.size)
+            picture = frame.decode(self._pipeline.working_size)
+            detection = self._pipeline.detect(picture.image, frame.info, picture.size)
             return Detected(frame.stamp_ns, detection, picture)
         except Exception as error:  # whatever a frame holds, the next one is still served
             fault = "bad frame: " + " ".join(str(error).split())
-            return Detected(frame.stamp_ns, Detection(self._info(frame), fault=fault))
-
-    def _info(self, frame: RawFrame) -> FrameInfo:
-        return replace(frame.info, frame_id=self._frame_id)
+            return Detected(frame.stamp_ns, Detection(frame.info, fault=fault))

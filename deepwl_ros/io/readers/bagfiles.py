@@ -19,7 +19,7 @@ from deepwl_ros.core.errors import InputError, Report
 from deepwl_ros.io.readers.frame import NANOSECONDS
 from deepwl_ros.io.readers.mcap_index import has_whole_index, is_closed
 from deepwl_ros.io.readers.salvage import Record, has_log, salvage
-from deepwl_ros.io.typestore import typestore
+from deepwl_ros.io.typestore import refusing_damage, typestore
 
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 LARGEST_MESSAGE = 2**29
@@ -136,14 +136,12 @@ class Bag:
             yield file
 
     def decode(self, kind: str, data: bytes) -> Any:
-        try:
+        with refusing_damage():
             if self._ros1_types:
                 return self._ros1_types.deserialize_ros1(data, kind)
             if data[:4] == ZSTD_MAGIC:
                 data = zstandard.ZstdDecompressor().stream_reader(data).read(LARGEST_MESSAGE)
             return typestore().deserialize_cdr(data, kind)
-        except Exception as error:  # generated code meets the bytes, and fails in many ways
-            raise InputError("the message is damaged") from error
 
 
 def _by_time(file: Path, topics: Collection[str], report: Report) -> Iterator[Record]:

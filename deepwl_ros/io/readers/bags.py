@@ -3,22 +3,21 @@
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, count
 
 from deepwl_ros.core.errors import InputError, Report
 from deepwl_ros.core.reduced import WorkingSize
-from deepwl_ros.io.image_codecs import reduce_message
 from deepwl_ros.io.readers.bagfiles import Bag
-from deepwl_ros.io.readers.frame import NANOSECONDS, Frame, SensorMessage, stamp_of
+from deepwl_ros.io.readers.camera_stream import CameraFrame, CameraStream
+from deepwl_ros.io.readers.frame import NANOSECONDS, Frame, SensorMessage
 from deepwl_ros.io.readers.salvage import Record
 from deepwl_ros.io.readers.sampling import Sampling
 from deepwl_ros.io.readers.topics import (
     CAMERA_INFO,
-    COMPRESSED,
-    RAW,
     TRANSFORMS,
     WATERLINE,
     TopicSelection,
+    choose_camera,
     choose_imu,
     choose_topic,
     info_topic,
@@ -33,33 +32,34 @@ MOST_WAITING = 5000  # of a topic's messages before a frame; older ones are of n
 def read_bag(
     bag: Bag, choice: TopicSelection, sampling: Sampling, report: Report
 ) -> Iterator[Frame]:
-    path = bag.path
-    camera = choose_topic(bag.topics, (RAW, COMPRESSED), choice.camera, "--topic", path)
-    if camera is None:
-        raise InputError(f"{path} has no Image or CompressedImage message; record a camera topic")
+    camera = choose_camera(bag.topics, choice.camera, bag.path)
     others = _companion_topics(bag, camera, choice, report)
     delay = RESULT_DELAY if choice.results else SENSOR_DELAY if others else 0
-    held: deque[tuple[int, str, int, bytes]] = deque()
+    held: deque[tuple[int, int, CameraFrame]] = deque()
     waiting: dict[str, deque[Record]] = {topic: deque(maxlen=MOST_WAITING) for topic in others}
 
     def release() -> Frame:
         records = sorted(chain(*waiting.values()), key=lambda record: record[2])
         for each in waiting.values():
             each.clear()
-        frame = _frame(bag, camera, sampling.working, *held.popleft())
+        frame = _frame(camera, sampling.working, *held.popleft())
         messages = list(_decoded(bag, records, report))
         return replace(frame, sensor_messages=messages, total=bag.counts.get(camera))
 
-    count = 0
+    def hold(frames: list[CameraFrame], time: int) -> None:
+        for frame, index in zip(frames, indices, strict=False):
+            if sampling.takes(index, time / NANOSECONDS):
+                held.append((index, time, frame))
+
+    stream, indices, time = CameraStream(bag.decode), count(), 0
     for topic, kind, time, data in bag.records({camera, *others}):
-        while held and not 0 <= time - held[0][2] < delay:
+        while held and not 0 <= time - held[0][1] < delay:
             yield release()
         if topic == camera:
-            if sampling.takes(count, time / NANOSECONDS):
-                held.append((count, kind, time, data))
-            count += 1
+            hold(stream.add(kind, data), time)
         else:
             waiting[topic].append((topic, kind, time, data))
+    hold(stream.finish(), time)
     while held:
         yield release()
 
@@ -94,13 +94,11 @@ def _companion_topics(bag: Bag, camera: str, choice: TopicSelection, report: Rep
     return [topic for topic in topics if topic]
 
 
-def _frame(
-    bag: Bag, topic: str, working: WorkingSize, index: int, kind: str, recorded: int, data: bytes
-) -> Frame:
+def _frame(topic: str, working: WorkingSize, index: int, recorded: int, sent: CameraFrame) -> Frame:
     frame = Frame(f"{index:06d}", index, recorded / NANOSECONDS, None, topic=topic)
+    if sent.stamp_ns is not None:
+        frame = replace(frame, stamp_ns=sent.stamp_ns, frame_id=sent.frame_id)
     try:
-        message = bag.decode(kind, data)
-        frame = replace(frame, stamp_ns=stamp_of(message.header), frame_id=message.header.frame_id)
-        return replace(frame, picture=reduce_message(message, working))
+        return replace(frame, picture=sent.decode(working))
     except InputError as error:
         return replace(frame, fault=str(error))

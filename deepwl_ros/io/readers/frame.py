@@ -12,8 +12,12 @@ NANOSECONDS = 1_000_000_000
 STILLS_PER_SECOND = 10
 
 
+def nanoseconds(stamp: Any) -> int:
+    return int(stamp.sec) * NANOSECONDS + int(stamp.nanosec)
+
+
 def stamp_of(header: Any) -> int:
-    return int(header.stamp.sec) * NANOSECONDS + int(header.stamp.nanosec)
+    return nanoseconds(header.stamp)
 
 
 class SensorMessage(NamedTuple):

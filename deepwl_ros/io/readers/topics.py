@@ -5,14 +5,19 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from deepwl_ros.core.errors import InputError
+from deepwl_ros.io.video.messages import FFMPEG, FOXGLOVE
 
 RAW = "sensor_msgs/msg/Image"
 COMPRESSED = "sensor_msgs/msg/CompressedImage"
+CAMERAS = (RAW, COMPRESSED, FFMPEG, FOXGLOVE)
 CAMERA_INFO = "sensor_msgs/msg/CameraInfo"
 IMU = "sensor_msgs/msg/Imu"
 GPS = "sensor_msgs/msg/NavSatFix"
 TRANSFORMS = "tf2_msgs/msg/TFMessage"
 WATERLINE = "deepwl_ros_msgs/msg/Waterline"
+
+# image_transport adds these to a topic's name. The best comes first.
+TRANSPORTS = ("", "/compressed", "/ffmpeg", "/foxglove")
 
 Topics = Mapping[str, str]  # each topic's type
 
@@ -30,9 +35,14 @@ class TopicSelection:
     waterline: str | None = None
 
 
+def base_topic(image_topic: str) -> str:
+    base, slash, last = image_topic.rpartition("/")
+    return base if slash + last in TRANSPORTS else image_topic
+
+
 def info_topic(image_topic: str) -> str:
     """image_transport's rule: camera_info is beside the image."""
-    return "/".join([*image_topic.removesuffix("/compressed").split("/")[:-1], "camera_info"])
+    return "/".join([*base_topic(image_topic).split("/")[:-1], "camera_info"])
 
 
 def choose_topic(
@@ -47,12 +57,21 @@ def choose_topic(
                 f"{bag} has several {noun} topics; give {option} one of {', '.join(names)}"
             )
         return names[0] if names else None
-    for form in (wanted.strip("/"), wanted.strip("/") + "/compressed"):
+    for transport in TRANSPORTS:
         for name in names:
-            if name.strip("/") == form:
+            if name.strip("/") == wanted.strip("/") + transport:
                 return name
     others = f"give {option} one of {', '.join(names)}" if names else "it has none of that type"
     raise InputError(f"{bag} has no {noun} topic {wanted}; {others}")
+
+
+def choose_camera(topics: Topics, wanted: str | None, bag: Path) -> str:
+    """Pictures are taken before video, which is often a poorer copy of them."""
+    has_pictures = not {RAW, COMPRESSED}.isdisjoint(topics.values())
+    kinds = (RAW, COMPRESSED) if has_pictures and not wanted else CAMERAS
+    if camera := choose_topic(topics, kinds, wanted, "--topic", bag):
+        return camera
+    raise InputError(f"{bag} has no Image, CompressedImage or video message; record a camera topic")
 
 
 def choose_imu(topics: Topics, wanted: str | None, bag: Path) -> str | None:

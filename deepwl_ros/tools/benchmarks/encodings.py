@@ -1,8 +1,11 @@
 """Pictures as a camera driver would send them, in each encoding."""
 
 from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from itertools import chain
 from typing import Any
 
+import av
 import cv2
 import numpy as np
 
@@ -11,6 +14,12 @@ from deepwl_ros.io.pixel_layouts import LAYOUTS, Layout
 from deepwl_ros.io.readers.topics import COMPRESSED, RAW
 
 JPEG_QUALITY = 80  # usual for a USB camera
+# As a camera's chip encodes: with no reordering, and a key frame every half second.
+_LIVE = {"tune": "zerolatency", "preset": "veryfast", "g": "15"}
+VIDEO_ENCODERS = {
+    "h264": ("libx264", _LIVE),
+    "h265": ("libx265", _LIVE | {"x265-params": "log-level=none"}),
+}
 FROM_BGR = {
     cv2.COLOR_GRAY2BGR: cv2.COLOR_BGR2GRAY,
     cv2.COLOR_RGB2BGR: cv2.COLOR_BGR2RGB,
@@ -25,6 +34,10 @@ def message_type(encoding: str) -> str:
 
 def encode(images: Iterable[Array], encoding: str) -> Iterator[dict[str, Any]]:
     """The fields of each message, but for its header. The sides must be even."""
+    if encoding in VIDEO_ENCODERS:
+        for data, _ in encode_video(images, *VIDEO_ENCODERS[encoding]):
+            yield {"format": encoding, "data": np.frombuffer(data, np.uint8)}
+        return
     for image in images:
         if encoding not in LAYOUTS:
             options = [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY] if encoding == "jpeg" else []
@@ -42,6 +55,23 @@ def encode(images: Iterable[Array], encoding: str) -> Iterator[dict[str, Any]]:
             "step": pixels[0].nbytes,
             "data": pixels.ravel().view(np.uint8),
         }
+
+
+def encode_video(
+    images: Iterable[Array], encoder: str, options: dict[str, str]
+) -> Iterator[tuple[bytes, int]]:
+    """Each packet, with the index of its picture."""
+    codec = av.CodecContext.create(encoder, "w")
+    assert isinstance(codec, av.VideoCodecContext)
+    codec.pix_fmt, codec.time_base, codec.options = "yuv420p", Fraction(1, 30), dict(options)
+    for index, image in enumerate(chain(images, [None])):
+        frame = None
+        if image is not None:
+            frame = av.VideoFrame.from_ndarray(image, format="bgr24")
+            frame.pts = index
+            if not index:
+                codec.width, codec.height = size_of(image)
+        yield from ((bytes(packet), packet.pts or 0) for packet in codec.encode(frame))
 
 
 def _pixels(image: Array, layout: Layout) -> Array:

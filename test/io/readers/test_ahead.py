@@ -6,7 +6,7 @@ import threading
 import pytest
 from support import png, river, write_bag, write_site, write_video
 
-from deepwl_ros.io.readers import bags
+from deepwl_ros.io.readers import camera_stream
 from deepwl_ros.io.readers.ahead import read_ahead
 from deepwl_ros.io.readers.frame import Frame
 from deepwl_ros.io.readers.reader import read_frames
@@ -37,8 +37,10 @@ def test_a_terminal_shows_a_bar_with_the_total(is_terminal, capsys, monkeypatch)
 
 
 def test_a_dropped_frame_of_a_bag_is_not_decoded(tmp_path, monkeypatch):
-    decoded, decode = [], bags.decode_message
-    monkeypatch.setattr(bags, "decode_message", lambda *given: decoded.append(1) or decode(*given))
+    decoded, decode = [], camera_stream.reduce_message
+    monkeypatch.setattr(
+        camera_stream, "reduce_message", lambda *given: decoded.append(1) or decode(*given)
+    )
     frames = read_frames(SOURCES["bag"](tmp_path / "trip"), wanted={0, 1, 3, 5}, spacing=0.5)
     assert [each.index for each in frames] == [0, 3, 5] and len(decoded) == 3
 

@@ -87,7 +87,7 @@ def test_a_topic_is_chosen_by_name_and_carries_its_compressed_suffix(tmp_path):
 
 
 def test_a_bag_with_nothing_to_see_is_refused(tmp_path):
-    with pytest.raises(InputError, match="no Image or CompressedImage"):
+    with pytest.raises(InputError, match="no Image, CompressedImage or video"):
         list(read_frames(write_bag(tmp_path / "mute", "mcap", {"/log": ["hello"]})))
     with pytest.raises(InputError, match=r"no frame of .* can be used: .*truncated"):
         list(read_frames(write_bag(tmp_path / "junk", "mcap", {"/cam": [b"junk"]})))
