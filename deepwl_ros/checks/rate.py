@@ -6,6 +6,7 @@ from statistics import median
 SLOWEST = 2.0  # Hz: Nav2 and ArduPilot wait half a second for a scan
 GAPS = 5
 DROPOUT = 3  # usual gaps
+DROPPED_OUT = "no frame came for"
 
 
 class RateCheck:
@@ -28,7 +29,7 @@ class RateCheck:
             )
         if gap > max(1 / SLOWEST, DROPOUT * usual):
             return (
-                f"no frame came for {gap:.1f} s, which is long enough to stop the boat; "
+                f"{DROPPED_OUT} {gap:.1f} s, which is long enough to stop the boat; "
                 "check the camera's cable and driver, and the CPU's load"
             )
         return ""
