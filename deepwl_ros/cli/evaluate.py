@@ -1,4 +1,5 @@
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,9 @@ from deepwl_ros.cli.options import (
     Shortfall,
     chosen_settings,
     files_behind,
+    imu_option,
     label_options,
+    navigation_options,
     settings_options,
     topic_option,
 )
@@ -22,7 +25,9 @@ from deepwl_ros.io.files import refuse_overwriting, replacing
 @click.argument("data", type=EXISTING)
 @label_options
 @click.option(
-    "--report", type=PATH, help="An .html file to write, with plots and the worst frames."
+    "--report",
+    type=PATH,
+    help="An .html file to write, with a verdict, a map and the worst frames.",
 )
 @click.option("--json", "json_path", type=PATH, help="A .json file to write the figures to.")
 @click.option(
@@ -44,7 +49,9 @@ from deepwl_ros.io.files import refuse_overwriting, replacing
     help="The paper's lambda, in pixels of a 1440x1080 frame.",
 )
 @topic_option
-@settings_options("detector", "stream")
+@imu_option
+@navigation_options
+@settings_options("detector", "stream", "metres")
 def evaluate(
     data: Path,
     labels: Path | None,
@@ -58,17 +65,22 @@ def evaluate(
     detections: tuple[Path, ...],
     tolerance: float,
     topic: str | None,
+    imu_topic: str | None,
+    gps_topic: str | None,
+    heading_offset: float | None,
     **options: Any,
 ) -> None:
     """Say how the detector does on DATA: a bag, a video, a folder or sites, with labels or none."""
     from deepwl_ros import Detector
     from deepwl_ros.core.reduced import full_size
+    from deepwl_ros.io.navigation import NavigationOptions
     from deepwl_ros.io.readers.reader import is_bag, read_frames
     from deepwl_ros.io.readers.topics import TopicSelection
     from deepwl_ros.io.writers.tables import table
     from deepwl_ros.pipeline import sampled
     from deepwl_ros.tools.evaluation import predictions as contenders
     from deepwl_ros.tools.evaluation import summary
+    from deepwl_ros.tools.evaluation.inventory import take_inventory
     from deepwl_ros.tools.evaluation.page import page
     from deepwl_ros.tools.evaluation.runner import find_recordings, run_evaluation
 
@@ -86,17 +98,28 @@ def evaluate(
     refuse_overwriting(inputs, report, json_path)
 
     losses: list[str] = []
-    choice = TopicSelection(topic, results=recorded, waterline=recorded_topic)
+    navigation = NavigationOptions(gps_topic, imu_topic, heading_offset)
+    inventory = take_inventory(data, settings, navigation, detects=not (recorded or detections))
+    settings = inventory.settings
+    choice = TopicSelection(
+        topic,
+        calibration=settings.wants_metres,
+        attitude=settings.wants_imu,
+        imu=imu_topic,
+        results=recorded,
+        waterline=recorded_topic,
+    )
     working = full_size if recorded or detections else Detector(settings).working_size
     recordings = find_recordings(
         data,
         labels,
         water,
         lambda path: read_frames(path, choice, sampled(settings), losses.append, working=working),
-        is_bag(data) or choice != TopicSelection(),
+        is_bag(data) or bool(topic or imu_topic or recorded),
         losses.append,
         working,
     )
+    recordings = [replace(each, inventory=inventory) for each in recordings]
     if detections and len(detections) != len(recordings):
         names = ", ".join(each.name for each in recordings)
         raise click.UsageError(f"give --detections once for each of {names}.")
@@ -122,11 +145,8 @@ def evaluate(
             draft.write_text(write(trial, losses), encoding="utf-8", errors="replace")
     for loss in losses:
         click.echo(f"deepwl: {loss}", err=True)
-    click.echo(
-        "\n\n".join(
-            f"{each.title}\n\n{table(each.header, each.rows)}" for each in summary.tables(trial)
-        )
-    )
+    tables = [f"{each.title}\n\n{table(each.header, each.rows)}" for each in summary.tables(trial)]
+    click.echo("\n\n".join([*tables, *summary.verdicts(trial)]))
     if failures := [
         failure for each in requirements if (failure := each.failure(trial.overall(0)))
     ]:

@@ -15,6 +15,7 @@ from deepwl_ros.tools.evaluation.metrics import NOT_DETECTED, Scores, Truth, mea
 from deepwl_ros.tools.evaluation.near_banks import SHARES, count_bearings
 from deepwl_ros.tools.evaluation.safety import OBJECT_SIZES, judge_safety
 from deepwl_ros.tools.evaluation.steadiness import SteadinessMeter
+from deepwl_ros.tools.evaluation.trip import TripLog
 
 SURE = 0.9
 CONFIDENCE_BANDS = (0.0, 0.5, 0.7, 0.85, 0.95)  # the least of each
@@ -25,8 +26,9 @@ Figures = dict[str, float]
 
 
 class Assessment:
-    def __init__(self, tolerance: float) -> None:
+    def __init__(self, tolerance: float, span: tuple[float, ...] = ()) -> None:
         self._tolerance, self._meter = tolerance, SteadinessMeter()
+        self.log = TripLog(span)
         self.scores: list[Scores] = []
         self._counts: Counter[str] = Counter()
         self._series: defaultdict[str, array[float]] = defaultdict(lambda: array("f"))
@@ -111,6 +113,7 @@ class Assessment:
             **{name: counts[name] for name in ("frames", "bad_frames", "unanswered")},
             "labelled": len(self.scores),
             **{status.value: share(status.value, "frames") for status in Status},
+            **self.log.trip().figures(),
             "latency_ms": float(middle),
             "latency_p99_ms": float(slow),
             **{name: known_mean(self._series[name]) for name in averaged},
@@ -129,9 +132,9 @@ def known_mean(values: Iterable[float]) -> float:
 
 
 def overall(sites: Iterable[Figures]) -> Figures:
-    """Counts are summed over the sites. All else is averaged, so that each site weighs the same."""
+    """Counts are summed over the sites. The rest is averaged, so that each site weighs the same."""
     rows = list(sites)
     return {
         name: (sum if isinstance(first, int) else known_mean)([row[name] for row in rows])
         for name, first in rows[0].items()
-    }
+    } | {"closest": float(np.fmin.reduce([row["closest"] for row in rows]))}

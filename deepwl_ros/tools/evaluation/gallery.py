@@ -1,29 +1,58 @@
-"""The few frames of a recording that went worst, kept as small pictures."""
+"""The few frames of a recording that went worst, and its closest one, kept as small pictures."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 import cv2
 
-from deepwl_ros.core.imaging import Array
-from deepwl_ros.core.result import Status, Waterline
+from deepwl_ros.core.imaging import Array, rescale_points, size_of
+from deepwl_ros.core.reduced import Reduced
+from deepwl_ros.core.result import NOTHING_SEEN, Status
+from deepwl_ros.geometry.upright import turned_image
 from deepwl_ros.io.readers.frame import Frame
-from deepwl_ros.io.writers.overlay import draw_comparison
+from deepwl_ros.io.writers.overlay import YELLOW, draw_comparison
+from deepwl_ros.io.writers.summary import cause_of
+from deepwl_ros.tools.evaluation.predictions import Prediction
+from deepwl_ros.tools.evaluation.sight import Sight
 
 WORST_SHOWN = 6
 APART = 2.0  # seconds: neighbouring frames of a video show one and the same mistake
+# Frames with one cause are few and far apart, so that a long blackout does not hide all else.
+MOST_ALIKE, ALIKE_APART = 2, 10.0
 
 
 @dataclass(frozen=True)
 class Attempt:
     """One model's answer to a frame."""
 
-    waterline: Waterline | None = None
+    prediction: Prediction
+    sight: Sight
     f1: float | None = None  # if the frame is labelled
+
+    @property
+    def mark(self) -> float:
+        """Lower is worse. With no label: blind, then the width that is missing or unsure."""
+        if self.f1 is not None:
+            return self.f1
+        confidence = self.prediction.waterline.confidence
+        is_stated = self.sight.line_width and not math.isnan(confidence)
+        return self.sight.known_width * (confidence if is_stated else 1) - 2 * self.sight.blind
+
+    @property
+    def kind(self) -> str:
+        """What frames have in common that show the same thing."""
+        if self.f1 is not None:
+            return ""
+        if self.sight.trouble and self.sight.blind:
+            return cause_of(self.sight.trouble.message)
+        status = self.prediction.waterline.status
+        return status.value if status is Status.NO_WATER else ""
 
 
 @dataclass(frozen=True, eq=False)
 class Exhibit:
     mark: float
+    kind: str
     frame: str
     time: float
     views: list[tuple[str, bytes]]  # a caption and a JPEG for each contender
@@ -32,31 +61,64 @@ class Exhibit:
 class Gallery:
     def __init__(self) -> None:
         self.worst: list[Exhibit] = []
+        self.closest: Exhibit | None = None  # for the first contender; its mark is in metres
 
-    def offer(self, frame: Frame, attempts: list[Attempt], water: Array | None) -> None:
-        marks = [_mark(each.waterline, each.f1) for each in attempts if each.waterline]
-        if frame.picture is None or not marks:
+    def offer_worst(
+        self, frame: Frame, attempts: list[Attempt | None], water: Array | None
+    ) -> None:
+        worst = min(filter(None, attempts), key=lambda each: each.mark, default=None)
+        if not frame.picture or not worst:
             return
-        near = [each for each in self.worst if abs(each.time - frame.time) < APART]
-        rivals = near if near and not frame.is_still else self.worst[WORST_SHOWN - 1 :]
-        if all(min(marks) < each.mark for each in rivals):
-            image = frame.picture.full()
-            views = [_view(image, attempt, water) for attempt in attempts]
+        rivals = self._rivals(frame, worst.kind)
+        if all(worst.mark < each.mark for each in rivals):
+            views = [_view(frame.picture, attempt, water) for attempt in attempts]
             kept = [each for each in self.worst if each not in rivals]
-            kept.append(Exhibit(min(marks), frame.name, frame.time, views))
+            kept.append(Exhibit(worst.mark, worst.kind, frame.name, frame.time, views))
             self.worst = sorted(kept, key=lambda each: each.mark)
 
+    def _rivals(self, frame: Frame, kind: str) -> list[Exhibit]:
+        """Those that would have to go, to make room for this frame."""
+        alike = [each for each in self.worst if kind and each.kind == kind]
+        near = [
+            each
+            for each in self.worst
+            if not frame.is_still
+            and abs(each.time - frame.time) < (ALIKE_APART if each in alike else APART)
+        ]
+        alike, others = ([e for e in group if e not in near] for group in (alike, self.worst))
+        return near + (alike[MOST_ALIKE - 1 :] or others[WORST_SHOWN - 1 :])
 
-def _mark(waterline: Waterline, f1: float | None) -> float:
-    if f1 is not None:
-        return f1
-    return 1.0 if waterline.status in (Status.OPEN_WATER, Status.NO_WATER) else waterline.confidence
+    def offer_closest(self, frame: Frame, attempt: Attempt | None) -> None:
+        nearest = attempt.sight.nearest if attempt else None
+        record = self.closest.mark if self.closest else math.inf
+        if frame.picture and nearest and nearest.metres < record:
+            view = _view(frame.picture, attempt, None)
+            self.closest = Exhibit(nearest.metres, "", frame.name, frame.time, [view])
 
 
-def _view(image: Array, attempt: Attempt, water: Array | None) -> tuple[str, bytes]:
-    caption, waterline, f1 = "no result", attempt.waterline, attempt.f1
-    if waterline:
-        caption = f"{waterline.status.value}, confidence {waterline.confidence:.2f}"
-        caption += "" if f1 is None else f", F1 {f1:.2f}"
-    picture = draw_comparison(image, waterline, water)
-    return caption, cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes()
+def _view(frame: Reduced, attempt: Attempt | None, water: Array | None) -> tuple[str, bytes]:
+    waterline = attempt.prediction.waterline if attempt else NOTHING_SEEN
+    lines = tuple(
+        replace(line, points=rescale_points(line.points, frame.size, size_of(frame.image)))
+        for line in waterline.polylines
+    )
+    picture = draw_comparison(frame.image, replace(waterline, polylines=lines), water)
+    for x, y in rescale_points(waterline.doubts, frame.size, size_of(picture)).tolist():
+        cv2.circle(picture, (round(x), round(y)), 2, YELLOW, cv2.FILLED)
+    picture = turned_image(picture, attempt.prediction.turns if attempt else 0)
+    jpeg = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes()
+    return _caption(attempt) if attempt else "no result", jpeg
+
+
+def _caption(attempt: Attempt) -> str:
+    sight, waterline = attempt.sight, attempt.prediction.waterline
+    parts = [f"{'blind, because ' * sight.blind}{sight.trouble.cause}"] if sight.trouble else []
+    if waterline.polylines:
+        parts.append(f"{1 - sight.line_width:.0%} of the width has no line")
+        if not math.isnan(waterline.confidence):
+            parts.append(f"confidence {waterline.confidence:.2f}")
+    elif waterline.status is not Status.UNUSABLE:
+        parts.append(waterline.status.value.replace("_", " "))
+    if attempt.f1 is not None:
+        parts.append(f"F1 {attempt.f1:.2f}")
+    return "; ".join(parts)

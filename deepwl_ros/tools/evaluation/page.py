@@ -1,31 +1,42 @@
-"""A trial as one HTML file that needs nothing else."""
+"""A trial as one HTML file that needs nothing else. The verdict comes first, the figures last."""
 
 import base64
+from collections.abc import Iterable, Iterator
 from html import escape
 
 import numpy as np
 
-from deepwl_ros.core.imaging import Array
-from deepwl_ros.io.readers.frame import STILLS_PER_SECOND
 from deepwl_ros.io.writers.tables import cell_text
+from deepwl_ros.tools.evaluation.bands import bands_of, slot_edges, strip
+from deepwl_ros.tools.evaluation.charts import COLOURS, chart
 from deepwl_ros.tools.evaluation.runner import EvaluationResult, Outcome
 from deepwl_ros.tools.evaluation.summary import Table, tables
+from deepwl_ros.tools.evaluation.track_map import TrackMap
+from deepwl_ros.tools.evaluation.trip import Trip
+from deepwl_ros.tools.evaluation.verdict import Clock, place_of, verdict_of
 
-COLOURS = ("#1f5fd6", "#d9730d")
-WIDTH, HEIGHT, LEFT, FOOT, HEAD = 560, 190, 44, 38, 10
-MOST_POINTS = 500
 STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; color: #1c2330; background: #fff;
   max-width: 1180px; margin: 2em auto; padding: 0 1em; overflow-wrap: anywhere }
-h2 { margin-top: 1.8em; border-bottom: 1px solid #ccd } h3 { margin-bottom: .3em }
+h1 { font-size: 1.5em } h2 { margin-top: 1.8em; border-bottom: 1px solid #ccd }
+h3 { margin: 1.5em 0 .3em } h4 { margin: .6em 0 .2em }
+.verdict { border-left: 6px solid #f0b429; background: #f5f6f9; padding: .7em 1em; margin: 1em 0 }
+.clean { border-color: #3b8fd0 } .blind { border-color: #b3202c }
+.verdict strong { font-size: 1.3em } .verdict ul, .loss ul { margin: .4em 0; padding-left: 1.2em }
+.loss { background: #fff3d6; padding: .5em .8em; margin: 1em 0 }
 .scroll { overflow-x: auto } table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: .25em .8em; text-align: right; border-bottom: 1px solid #e3e6ee;
   white-space: nowrap }
 th:first-child, td:first-child { text-align: left; padding-left: 0 }
-.pairs { display: grid; gap: 1em;
-  grid-template-columns: repeat(auto-fill, minmax(min(420px, 100%), 1fr)) }
-figure { margin: 0 } img, svg { width: 100%; display: block } figcaption, svg { font-size: 13px }
-.loss { background: #fff3d6; padding: .5em .8em }
+.wrap td:first-child { white-space: normal; min-width: 14em }
+.note, figcaption, dl { font-size: 13px } .note, dl { color: #4a5363 }
+dl { margin: .5em 0 } dt { display: inline; font-weight: 600 } dd { display: inline; margin: 0 }
+.grid, .pairs { display: grid; gap: 1em; align-items: start }
+.grid { grid-template-columns: repeat(auto-fit, minmax(min(320px, 100%), 1fr)) }
+.pairs { grid-template-columns: repeat(auto-fill, minmax(min(420px, 100%), 1fr)) }
+figure { margin: 0; break-inside: avoid } img, svg { width: 100%; display: block }
+svg { font-size: 12px } .strip { height: 18px; margin-top: 6px } .map { background: #f5f6f9 }
+.ends { display: flex; justify-content: space-between } .key { margin-right: 1em; white-space: pre }
 """
 
 
@@ -42,77 +53,129 @@ def page(trial: EvaluationResult, losses: list[str]) -> str:
             '<meta http-equiv="Content-Security-Policy" '
             "content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'\">",
             f"<title>{title}</title><style>{STYLE}</style><h1>{title}</h1>",
+            *(part for each in trial.outcomes for part in _outcome(each, trial, losses)),
+            "<h2>Figures</h2>",
             f"<p>Results of {legend}. Lengths are pixels of a 1440x1080 frame.</p>",
-            *(f'<p class="loss">{escape(loss)}</p>' for loss in losses),
-            *map(_table, tables(trial)),
-            *(_outcome(each, trial.contenders) for each in trial.outcomes),
+            *map(_table, sorted(tables(trial), key=lambda table: table.is_papers)),
+            *(
+                f'<h3>{escape(f"{each.name} {each.topic}")}, frame by frame</h3><div class="pairs">'
+                f"{chart(each, 'confidence', 'Mean confidence', np.fmin)}"
+                f"{chart(each, 'latency_ms', 'Latency in ms', np.fmax)}</div>"
+                for each in trial.outcomes
+            ),
             "</html>\n",
         ]
     )
 
 
-def _table(table: Table) -> str:
-    def row(tag: str, values: list[object]) -> str:
-        return (
-            "<tr>"
-            + "".join(f"<{tag}>{escape(cell_text(each))}</{tag}>" for each in values)
-            + "</tr>"
+def _outcome(outcome: Outcome, trial: EvaluationResult, losses: list[str]) -> Iterator[str]:
+    clock, trips = Clock(outcome.is_stills), [each.log.trip() for each in outcome.assessments]
+    names = [f"{name}: " * (len(trips) > 1) for name in trial.contenders]
+    if len(trial.outcomes) > 1:
+        yield f"<h2>{escape(outcome.name)}</h2>"
+    for name, trip, assessment in zip(names, trips, outcome.assessments, strict=True):
+        verdict = verdict_of(trip, assessment.figures(), clock)
+        grade = "clean" if verdict.is_clean else "blind" if trip.steps["blind"].any() else ""
+        yield (
+            f'<div class="verdict {grade}"><strong>{escape(name + verdict.headline)}</strong>'
+            f"{_list(verdict.points)}</div>"
         )
+    if not outcome.assessments[0].scores:
+        yield (
+            '<p class="note">With no labels, this is the detector\'s own account. '
+            "A thing that it took for water shows only in the pictures.</p>"
+        )
+    if outcome is trial.outcomes[0] and (lacks := [*losses, *outcome.inventory.lacks]):
+        yield f'<div class="loss"><b>What the report lacks</b>{_list(lacks)}</div>'
+    if not outcome.is_stills:
+        yield f"<h3>{escape(names[0])}Along the trip</h3>{_along(outcome, trips[0], clock)}"
+    for name, trip in zip(names, trips, strict=True):
+        rows: list[list[object]] = [
+            [each.trouble.message, clock.moment(each.first), *map(clock.length, each[2:])]
+            for each in trip.spells()
+        ]
+        header: list[object] = ["cause and cure", "first at", "in all", "blind"]
+        yield _table(Table(f"{name}What went wrong", header, rows), "wrap") * bool(rows)
+    yield from _pictures(outcome, names, trips[0], clock)
+
+
+def _list(lines: Iterable[str]) -> str:
+    return f"<ul>{''.join(f'<li>{escape(line)}</li>' for line in lines)}</ul>"
+
+
+def _along(outcome: Outcome, trip: Trip, clock: Clock) -> str:
+    track, gallery = outcome.inventory.navigation.track, outcome.gallery
+    note, bands = "Each stretch shows its worst moment.", bands_of(trip)
+    maps = [""] * len(bands)
+    if track:
+        shore = outcome.shore.pieces() if outcome.shore else []
+        drawing = TrackMap(track, slot_edges(trip), shore)
+        worst = [(str(number), each.time) for number, each in enumerate(gallery.worst, 1)]
+        closest = [("C", gallery.closest.time)] if gallery.closest else []
+        maps = list(map(drawing.svg, bands, ([], worst, closest)))
+        longitude, latitude = track.degrees(track.places[:1])[0]
+        note += (
+            f" S is the start, at latitude {latitude:.5f} and longitude {longitude:.5f}."
+            " Numbers are the worst frames."
+            + " C is the closest approach." * bool(closest)
+            + " The brown line is the shore that was seen." * bool(shore)
+            + " The track has a gap where the GPS had no fix." * (len(track.stretches()) > 1)
+        )
+    ends = "".join(f"<span>{clock.moment(part * trip.length)}</span>" for part in (0, 0.5, 1))
+    cards = "".join(
+        f'<figure><h4>{band.title}</h4>{drawn}{strip(band)}<div class="ends note">{ends}</div>'
+        f"<figcaption>{' '.join(_key(*each) for each in band.legend)}</figcaption></figure>"
+        for band, drawn in zip(bands, maps, strict=True)
+    )
+    return f'<div class="grid">{cards}</div><p class="note">{note}</p>'
+
+
+def _key(words: str, colour: str) -> str:
+    return f'<span class="key"><span style="color:{colour}">&#9632;</span> {words}</span>'
+
+
+def _pictures(outcome: Outcome, names: list[str], trip: Trip, clock: Clock) -> Iterator[str]:
+    def figure(label: str, frame: str, time: float, view: tuple[str, bytes]) -> str:
+        when = frame if clock.is_stills else f"{clock.moment(time - trip.start)}, frame {frame}"
+        return (
+            f'<figure><img alt="{escape(frame)}" '
+            f'src="data:image/jpeg;base64,{base64.b64encode(view[1]).decode()}">'
+            f"<figcaption><b>{escape(label + when)}</b>: {escape(view[0])}</figcaption></figure>"
+        )
+
+    figures = (
+        figure(f"({number}) {name}", exhibit.frame, exhibit.time, view)
+        for number, exhibit in enumerate(outcome.gallery.worst, 1)
+        for name, view in zip(names, exhibit.views, strict=True)
+    )
+    order = (
+        "The lowest F1 comes first. The truth is red."
+        if outcome.assessments[0].scores
+        else "Blind frames come first, then those that miss the most of their line."
+    )
+    yield (
+        f'<h3>The worst frames</h3><p class="note">{order} The line is blue. Yellow is land that '
+        "was not confirmed, which still gives a range.</p>"
+        f'<div class="{"pairs" if len(names) > 1 else "grid"}">{"".join(figures)}</div>'
+    )
+    if (closest := outcome.gallery.closest) and trip.closest:
+        view = place_of(trip.closest.nearest), closest.views[0][1]
+        yield (
+            '<h3>The closest approach</h3><div class="pairs">'
+            f"{figure(names[0], closest.frame, closest.time, view)}</div>"
+        )
+
+
+def _table(table: Table, style: str = "") -> str:
+    def row(tag: str, values: list[object]) -> str:
+        return f"<tr>{''.join(f'<{tag}>{escape(cell_text(each))}</{tag}>' for each in values)}</tr>"
 
     body = row("th", table.header) + "".join(row("td", values) for values in table.rows)
-    return f'<h3>{escape(table.title)}</h3><div class="scroll"><table>{body}</table></div>'
-
-
-def _outcome(outcome: Outcome, contenders: list[str]) -> str:
-    figures = (
-        f'<figure><img alt="{escape(exhibit.frame)}" '
-        f'src="data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}">'
-        f"<figcaption>{escape(f'{exhibit.frame}, {name}: {caption}')}</figcaption></figure>"
-        for exhibit in outcome.gallery.worst
-        for name, (caption, jpeg) in zip(contenders, exhibit.views, strict=True)
+    meanings = "".join(
+        f"<div><dt>{escape(name)}:</dt> <dd>{escape(meaning)}</dd></div>"
+        for name, meaning in table.meanings.items()
     )
     return (
-        f"<h2>{escape(outcome.name)} {escape(outcome.topic)}</h2>"
-        f'<div class="pairs">{_chart(outcome, "confidence", "Mean confidence", np.fmin)}'
-        f"{_chart(outcome, 'latency_ms', 'Latency in ms', np.fmax)}</div>"
-        "<h3>The worst frames</h3><p>The estimate is blue. The truth, if labelled, is red.</p>"
-        f'<div class="pairs">{"".join(figures)}</div>'
-    )
-
-
-def _chart(outcome: Outcome, name: str, title: str, worse: np.ufunc) -> str:
-    """A long recording is thinned to its worst values, so that no dropout is averaged away."""
-    curves: list[Array] = []
-    for assessment in outcome.assessments:
-        times, values = assessment.series("time"), assessment.series(name)
-        starts = np.arange(0, len(times), -(-len(times) // MOST_POINTS))
-        curve = np.column_stack([times[starts], worse.reduceat(values, starts)])
-        curves.append(curve[~np.isnan(curve[:, 1])])
-    end, top = np.vstack([*curves, (0.1, 1)]).max(axis=0)
-    floor, scale = HEIGHT - FOOT, np.array([WIDTH - LEFT - 20, HEAD + FOOT - HEIGHT]) / (end, top)
-    parts = []
-    for share in (0, 0.5, 1):
-        x, y = (LEFT, floor) + share * scale * (end, top)
-        moment = (
-            round(share * end * STILLS_PER_SECOND) if outcome.is_stills else round(share * end, 1)
-        )
-        parts += [
-            f'<path d="M{LEFT} {y:.0f}H{WIDTH - 20}" stroke="#dde"/>',
-            f'<text x="{LEFT - 6}" y="{y + 4:.0f}" text-anchor="end">{share * top:.3g}</text>',
-            f'<text x="{x:.0f}" y="{floor + 16}" text-anchor="middle">{moment:g}</text>',
-        ]
-    axis = "picture" if outcome.is_stills else "seconds"
-    parts.append(f'<text x="{WIDTH // 2}" y="{HEIGHT - 4}">{axis}</text>')
-    for curve, colour in zip(curves, COLOURS, strict=False):
-        points = " ".join(
-            f"{x:.1f},{y:.1f}"
-            for x, y in (LEFT, floor) + curve.repeat(1 + (len(curve) == 1), axis=0) * scale
-        )
-        parts.append(
-            f'<polyline points="{points}" fill="none" stroke="{colour}" '
-            'stroke-width="1.6" stroke-linecap="round"/>'
-        )
-    return (
-        f'<figure><h3>{title}</h3><svg viewBox="0 0 {WIDTH} {HEIGHT}" role="img" '
-        f'aria-label="{title}">{"".join(parts)}</svg></figure>'
+        f'<h3>{escape(table.title)}</h3><div class="scroll {style}"><table>{body}</table></div>'
+        + f"<dl>{meanings}</dl>" * bool(meanings)
     )

@@ -13,6 +13,7 @@ from deepwl_ros.io.readers.topics import WATERLINE
 from deepwl_ros.io.recorded import RecordedPipeline
 from deepwl_ros.io.writers.detections import read_detections
 from deepwl_ros.io.writers.ros_messages import waterline_from
+from deepwl_ros.pipeline import Result
 
 MOST_WAITING = 1000  # recorded results whose frames have not come yet
 
@@ -21,6 +22,8 @@ MOST_WAITING = 1000  # recorded results whose frames have not come yet
 class Prediction:
     waterline: Waterline
     fault: str = ""  # what was wrong with the picture
+    result: Result | None = None  # where a pipeline ran
+    turns: int = 0  # quarter turns that set the frame upright
 
 
 Answer = Callable[[Frame], Prediction | None]
@@ -39,7 +42,8 @@ def detecting(name: str, settings: Settings) -> PredictionSource:
 
         def answer(frame: Frame) -> Prediction:
             detection = pipeline.detect(frame)
-            return Prediction(detection.waterline or NOTHING_SEEN, detection.fault)
+            waterline, result = detection.waterline, pipeline.pipeline.measure(detection)
+            return Prediction(waterline or NOTHING_SEEN, detection.fault, result, detection.turns)
 
         return answer
 
@@ -60,8 +64,10 @@ def from_files(paths: tuple[Path, ...]) -> PredictionSource:
         found = read_detections(paths[number])
 
         def answer(frame: Frame) -> Prediction | None:
-            waterline = found.get(Path(frame.name).stem)
-            return Prediction(waterline, frame.fault) if waterline else None
+            if not (waterline := found.get(Path(frame.name).stem)):
+                return None
+            width, height = frame.picture.size if frame.picture else (0, 0)
+            return Prediction(replace(waterline, width=width, height=height), frame.fault)
 
         return answer
 

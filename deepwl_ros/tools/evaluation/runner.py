@@ -10,14 +10,17 @@ from deepwl_ros.io.labels.label import Label
 from deepwl_ros.io.labels.places import MASK_FOLDERS, label_places
 from deepwl_ros.io.labels.reader import by_frame_number, read_labels
 from deepwl_ros.io.labels.sites import Site, find_sites, site_folders
+from deepwl_ros.io.mapping import ShoreMapper
 from deepwl_ros.io.readers.ahead import read_ahead
 from deepwl_ros.io.readers.frame import Frame
 from deepwl_ros.io.readers.reader import EVERY_FRAME, read_stills
 from deepwl_ros.io.readers.sampling import Sampling
 from deepwl_ros.tools.evaluation.assessment import Assessment, Figures, overall
 from deepwl_ros.tools.evaluation.gallery import Attempt, Gallery
+from deepwl_ros.tools.evaluation.inventory import Inventory
 from deepwl_ros.tools.evaluation.metrics import Truth
 from deepwl_ros.tools.evaluation.predictions import Prediction, PredictionSource
+from deepwl_ros.tools.evaluation.sight import sight_of
 
 
 @dataclass(frozen=True)
@@ -25,12 +28,15 @@ class Recording:
     name: str
     frames: Iterable[Frame]
     labels: dict[str, Label]
+    inventory: Inventory = field(default_factory=Inventory)
 
 
 @dataclass
 class Outcome:
     name: str
     assessments: list[Assessment]  # one for each contender
+    inventory: Inventory
+    shore: ShoreMapper | None  # as the first contender saw it
     topic: str = ""
     is_stills: bool = False
     gallery: Gallery = field(default_factory=Gallery)
@@ -96,7 +102,10 @@ def _assess(
     pictures: bool,
 ) -> Outcome:
     answers = [each.begin(number) for each in contenders]
-    outcome = Outcome(recording.name, [Assessment(tolerance) for _ in contenders])
+    inventory, navigation = recording.inventory, recording.inventory.navigation
+    assessments = [Assessment(tolerance, navigation.span or ()) for _ in contenders]
+    shore = ShoreMapper(navigation, inventory.settings) if pictures else None
+    outcome = Outcome(recording.name, assessments, inventory, shore)
     labelled = 0
     for frame in read_ahead(recording.frames, recording.name):
         outcome.topic, outcome.is_stills = frame.topic, frame.is_still
@@ -109,8 +118,11 @@ def _assess(
                 contenders, answers, outcome.assessments, strict=True
             )
         ]
+        if shore and attempts[0] and attempts[0].prediction.result:
+            shore.add(frame, attempts[0].prediction.result)
+            outcome.gallery.offer_closest(frame, attempts[0])
         if pictures and (truth or not recording.labels):
-            outcome.gallery.offer(frame, attempts, truth.water if truth else None)
+            outcome.gallery.offer_worst(frame, attempts, truth.water if truth else None)
     if recording.labels and not labelled:
         raise InputError(
             f"the labels name no frame of {recording.name}; its frames are called 000000, 000001..."
@@ -127,9 +139,12 @@ def _attempt(
     truth: Truth | None,
     assessment: Assessment,
     silence_scores_zero: bool,
-) -> Attempt:
+) -> Attempt | None:
     if prediction is None:
         assessment.add_unanswered(bool(truth) and silence_scores_zero)
-        return Attempt()
+        assessment.log.add_unanswered(frame)
+        return None
+    sight = sight_of(frame, prediction)
+    assessment.log.add(frame, sight)
     assessment.add(replace(frame, fault=prediction.fault), prediction.waterline, truth)
-    return Attempt(prediction.waterline, assessment.scores[-1].f1 if truth else None)
+    return Attempt(prediction, sight, assessment.scores[-1].f1 if truth else None)

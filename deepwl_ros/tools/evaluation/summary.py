@@ -4,43 +4,20 @@ import json
 import math
 import operator
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array
+from deepwl_ros.io.writers.tables import cell_text
+from deepwl_ros.tools.evaluation import glossary
 from deepwl_ros.tools.evaluation.assessment import SURE, Assessment, Figures
 from deepwl_ros.tools.evaluation.metrics import LABELS, Scores, columns, stability
 from deepwl_ros.tools.evaluation.runner import EvaluationResult
 from deepwl_ros.tools.evaluation.safety import OBJECT_SIZES
+from deepwl_ros.tools.evaluation.verdict import Clock, verdict_of
 
 FORMAT_VERSION = 1
 COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
-SCORE_COLUMNS = {"labelled": "frames", **dict(zip(Scores.__annotations__, LABELS, strict=True))}
-RUN_COLUMNS = {
-    "frames": "results",
-    "unanswered": "no result",
-    "bad_frames": "bad frames",
-    "line_found": "line found",
-    "unusable": "unusable",
-    "confidence": "confidence",
-    "jitter": "jitter px",
-    "flicker": "flicker",
-    "latency_ms": "median ms",
-    "latency_p99_ms": "99% ms",
-}
-SCAN_COLUMNS = {
-    "near_seen": "near bank seen",
-    "near_unknown": "unknown",
-    "near_wrong": "wrong",
-    "crashes": "crashes",
-    "phantom": "phantom",
-    "open": "open",
-}
-SAFETY_COLUMNS = {
-    "overclaim": "water claimed past the edge",
-    "unknown": "unknown",
-    "false_alarm": "false alarm",
-}
 
 
 @dataclass(frozen=True)
@@ -48,6 +25,8 @@ class Table:
     title: str
     header: list[object]
     rows: list[list[object]]
+    meanings: dict[str, str] = field(default_factory=dict)  # a line for each column that needs one
+    is_papers: bool = False
 
 
 def tables(trial: EvaluationResult) -> list[Table]:
@@ -66,11 +45,12 @@ def tables(trial: EvaluationResult) -> list[Table]:
     if len(trial.outcomes) > 1 or not many:
         rows += means
 
-    def listing(title: str, shown: dict[str, str]) -> Table:
+    def listing(title: str, shown: glossary.Columns) -> Table:
         cells: list[list[object]] = [[name, *(each[key] for key in shown)] for name, each in rows]
-        return Table(title, ["site", *shown.values()], cells)
+        meanings = dict(shown.values())
+        return Table(title, ["site", *meanings], cells, meanings, shown is glossary.PAPER)
 
-    running = listing("Running", RUN_COLUMNS)
+    running = listing("Running", glossary.RUNNING)
     judged = [(name, assessment) for name, assessment in runs if assessment.scores]
     if not judged:
         return [running]
@@ -78,22 +58,23 @@ def tables(trial: EvaluationResult) -> list[Table]:
         [name, *(f"{each[f'found_{size}']} of {each[f'objects_{size}']}" for size in OBJECT_SIZES)]
         for name, each in rows
     ]
-    sure = {"sure_share": "share of points", "sure_right": "share of them right"}
     return [
-        listing(f"Tolerance {trial.tolerance:g} px", SCORE_COLUMNS),
-        listing("What the scan tells a boat", SCAN_COLUMNS),
+        listing(f"The paper's metrics, at a tolerance of {trial.tolerance:g} px", glossary.PAPER),
+        listing("What the scan tells a boat", glossary.SCAN),
         stability_table({name: assessment.scores for name, assessment in judged}),
-        listing("Shares of the image's columns", SAFETY_COLUMNS),
+        listing("Shares of the image's columns", glossary.SAFETY),
         Table(
             "Objects in the water that were found",
             ["site", *(f"from {size} px" for size in OBJECT_SIZES)],
             objects,
+            glossary.OBJECTS,
         ),
-        listing(f"Points with a confidence of {SURE} or more", sure),
+        listing(f"Points with a confidence of {SURE} or more", glossary.SURE),
         Table(
             "Confidence against the truth",
             ["site", "from", "share of points", "mean confidence", "share right"],
             [[name, *band] for name, assessment in judged for band in assessment.reliability()],
+            glossary.RELIABILITY,
         ),
         running,
     ]
@@ -106,7 +87,22 @@ def stability_table(runs: dict[str, list[Scores]]) -> Table:
         return f"{steadiness:+.3f} (sd {deviation:.{digits}f})" if deviation >= 0 else deviation
 
     rows = [[name, *map(cell, columns(scores))] for name, scores in runs.items()]
-    return Table("Stability (Eq. 7)", ["site", *LABELS], rows)
+    return Table("Stability (Eq. 7)", ["site", *LABELS], rows, glossary.STABILITY, is_papers=True)
+
+
+def verdicts(trial: EvaluationResult) -> list[str]:
+    """For a terminal. Labelled sites are no trip, and have their tables."""
+    texts = []
+    for outcome in trial.outcomes:
+        if outcome.is_stills and outcome.assessments[0].scores:
+            continue
+        for name, assessment in zip(trial.contenders, outcome.assessments, strict=True):
+            clock = Clock(outcome.is_stills)
+            verdict = verdict_of(assessment.log.trip(), assessment.figures(), clock)
+            title = f"{outcome.name}, {name}" if len(trial.contenders) > 1 else outcome.name
+            lines = [f"{title}: {verdict.headline}", *verdict.points, *outcome.inventory.lacks]
+            texts.append("\n- ".join(map(cell_text, lines)))
+    return texts
 
 
 def as_json(trial: EvaluationResult, losses: list[str]) -> str:
@@ -120,6 +116,12 @@ def as_json(trial: EvaluationResult, losses: list[str]) -> str:
             "name": name,
             "sites": {site: plain(each) for site, each in trial.figures(index).items()},
             "mean": plain(trial.overall(index)),
+            "faults": [
+                {"site": outcome.name, "message": each.trouble.message}
+                | plain({"first": each.first, "seconds": each.length, "blind": each.blind})
+                for outcome in trial.outcomes
+                for each in outcome.assessments[index].log.trip().spells()
+            ],
         }
         for index, name in enumerate(trial.contenders)
     ]
@@ -128,6 +130,7 @@ def as_json(trial: EvaluationResult, losses: list[str]) -> str:
         "tolerance": trial.tolerance,
         "models": models,
         "losses": losses,
+        "lacks": trial.outcomes[0].inventory.lacks,
     }
     return json.dumps(report, indent=2) + "\n"
 
