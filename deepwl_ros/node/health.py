@@ -47,9 +47,9 @@ class Health:
     def add(self, result: Result) -> None:
         self._result = result
 
-    def report(self, active: bool, offer: PublisherInfo | None) -> None:
+    def report(self, active: bool, publisher: PublisherInfo | None) -> None:
         """Publish if the level has changed, or if it is time."""
-        now, verdict = time.monotonic(), self._verdict(active, offer)
+        now, verdict = time.monotonic(), self._verdict(active, publisher)
         if verdict.level == self._reported_level and now - self._reported_at < REPORT_PERIOD:
             return
         self._reported_at, self._reported_level = now, verdict.level
@@ -64,7 +64,7 @@ class Health:
         report.header.stamp = self._node.get_clock().now().to_msg()
         self._publisher.publish(report)
 
-    def _verdict(self, active: bool, offer: PublisherInfo | None) -> Verdict:
+    def _verdict(self, active: bool, publisher: PublisherInfo | None) -> Verdict:
         result = self._result
         if not active:
             return Verdict(DiagnosticStatus.WARN, "the node is not active")
@@ -72,9 +72,9 @@ class Health:
             return Verdict(DiagnosticStatus.ERROR, result.fault)
         if result.fault or result.warning:
             return Verdict(DiagnosticStatus.WARN, result.fault or result.warning)
-        if offer and self._frame_rate.loss_fraction > MOST_LOSS:
-            cure = offer.loss_hint or "check the network and the CPU's load"
-            return Verdict(DiagnosticStatus.WARN, f"frames go missing on {offer.topic}; {cure}")
+        if publisher and self._frame_rate.loss_fraction > MOST_LOSS:
+            cure = publisher.loss_hint or "check the network and the CPU's load"
+            return Verdict(DiagnosticStatus.WARN, f"frames go missing on {publisher.topic}; {cure}")
         if self._view is Status.UNUSABLE:
             return Verdict(DiagnosticStatus.WARN, "the view is unusable")
         return Verdict(DiagnosticStatus.OK, self._view.value)

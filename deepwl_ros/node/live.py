@@ -160,13 +160,13 @@ class LivePipeline:
         self._measure(Detected(stamp_ns, Detection(frame, fault=cause, has_lasted=True)))
 
     def _silence(self) -> str:
-        offer, settings = self._camera.offer, self._pipeline.settings
+        publisher, settings = self._camera.publisher, self._pipeline.settings
         if self._frame_rate.is_overdue(time.monotonic()):
-            if offer is None:
+            if publisher is None:
                 return f"nothing publishes images on {self.topic}; start the camera, or remap it"
-            if offer.missing_package:
-                return f"cannot read {offer.topic}; install the package {offer.missing_package}"
-            return f"no frames arrive on {self.topic}; {offer.loss_hint or 'check the camera'}"
+            if package := publisher.missing_package:
+                return f"cannot read {publisher.topic}; install the package {package}"
+            return f"no frames arrive on {self.topic}; {publisher.loss_hint or 'check the camera'}"
         if self._worker.busy_for() > (
             STALLED_WITH_METRES if settings.wants_metres else STALLED_AFTER
         ):
@@ -174,7 +174,7 @@ class LivePipeline:
         return ""
 
     def _report(self) -> None:
-        self._health.report(self._active, self._camera.offer)
+        self._health.report(self._active, self._camera.publisher)
 
 
 def _peek_stamp(data: bytes) -> int:

@@ -59,26 +59,30 @@ class MatchingSubscription:
     def __init__(self, node: Node, receive: Callable[[str, Any], None], raw: bool) -> None:
         self._node, self._receive, self._raw = node, receive, raw
         self._subscription = None
-        self.offer: PublisherInfo | None = None
+        self.publisher: PublisherInfo | None = None
 
     def follow(self, topics: Sequence[str], kinds: Sequence[str]) -> None:
-        """Subscribe to the first of `topics` that is on offer, if that has changed."""
-        offer = self._find(topics, kinds)
-        if offer == self.offer:
+        """Subscribe to the first of `topics` that has a publisher, if that has changed."""
+        publisher = self._find(topics, kinds)
+        if publisher == self.publisher:
             return
         if self._subscription is not None:
             self._node.destroy_subscription(self._subscription)
-        self.offer, self._subscription = offer, None
-        if offer and not offer.missing_package:
+        self.publisher, self._subscription = publisher, None
+        if publisher and not publisher.missing_package:
             # A reliable subscriber loses far fewer large frames, but hears no best-effort camera.
             # A calibration may be sent once and latched; an old frame is of no use.
-            profile = qos(offer.depth, offer.reliable, offer.latched and not self._raw)
-            kind = message_class(offer.kind)
+            profile = qos(publisher.depth, publisher.reliable, publisher.latched and not self._raw)
+            kind = message_class(publisher.kind)
             self._subscription = self._node.create_subscription(
-                kind, offer.topic, partial(self._receive, offer.kind), profile, raw=self._raw
+                kind,
+                publisher.topic,
+                partial(self._receive, publisher.kind),
+                profile,
+                raw=self._raw,
             )
             self._node.get_logger().info(
-                f"listening to {offer.topic} ({profile.reliability.name.lower()})"
+                f"listening to {publisher.topic} ({profile.reliability.name.lower()})"
             )
 
     def _find(self, topics: Sequence[str], kinds: Sequence[str]) -> PublisherInfo | None:

@@ -33,7 +33,7 @@ def read_bag(
     bag: Bag, choice: TopicSelection, sampling: Sampling, report: Report
 ) -> Iterator[Frame]:
     camera = choose_camera(bag.topics, choice.camera, bag.path)
-    others = _companion_topics(bag, camera, choice, report)
+    others = _sensor_topics(bag, camera, choice, report)
     delay = RESULT_DELAY if choice.results else SENSOR_DELAY if others else 0
     held: deque[tuple[int, int, CameraFrame]] = deque()
     waiting: dict[str, deque[Record]] = {topic: deque(maxlen=MOST_WAITING) for topic in others}
@@ -72,7 +72,7 @@ def _decoded(bag: Bag, records: list[Record], report: Report) -> Iterator[Sensor
             report(f"a damaged message on {topic} is left out")
 
 
-def _companion_topics(bag: Bag, camera: str, choice: TopicSelection, report: Report) -> list[str]:
+def _sensor_topics(bag: Bag, camera: str, choice: TopicSelection, report: Report) -> list[str]:
     topics = []
     if choice.calibration:
         beside = {info_topic(camera): CAMERA_INFO, "/tf_static": TRANSFORMS}
