@@ -112,7 +112,8 @@ class Pipeline:
 
         self._frames = 0
         self._calibrations, self._attitude = Calibrations(), AttitudeHistory()
-        self._cameras, self._imus = SourceCheck("cameras"), SourceCheck("IMUs")
+        self._cameras, self._senders = SourceCheck("cameras"), SourceCheck("cameras")
+        self._imus = SourceCheck("IMUs")
         self._stamps, self._gravity = StampCheck(), gravity.GravityCheck()
         self._horizon, self._rate = HorizonCheck(), RateCheck()
         self._range_max = settings.max_range
@@ -175,17 +176,20 @@ class Pipeline:
         `time` is its stamp in seconds. Without one it is judged alone, as a single picture.
         `received` is when it came, on the same clock. An `image` of None is a frame that failed.
         """
-        if not self.admit():
-            return None
         age = None if time is None or received is None else received - time
         arrival = (time or 0.0) if received is None else received
         frame = FrameInfo(time, arrival, age, frame_id)
+        if not self.admit(frame):
+            return None
         if image is None:
             return self.measure(Detection(frame, fault="no frame came; check the camera"))
         return self.measure(self.detect(image, frame))
 
-    def admit(self) -> bool:
+    def admit(self, frame: FrameInfo) -> bool:
         """Count a frame that has arrived, and say whether it is to be used."""
+        if frame.frame_id and frame.time is not None:
+            # Of two cameras that take turns, the frames that are used may all be from one.
+            self._senders.add(repr(frame.frame_id), frame.arrival)
         self._frames += 1
         return self._frames - 1 in sampled(self.settings)
 
@@ -251,7 +255,8 @@ class Pipeline:
         name = f"{frame.frame_id!r} ({waterline.width}x{waterline.height})"
         self._cameras.add(name, frame.arrival)
         stamps = self._stamps.fault(frame, imu.time if imu and self.settings.wants_imu else None)
-        return self._cameras.fault(frame.arrival) or detection.fault or stamps
+        mixed = self._cameras.fault(frame.arrival) or self._senders.fault(frame.arrival)
+        return mixed or detection.fault or stamps
 
     def _viewpoint(self, waterline: Waterline, frame: FrameInfo) -> Viewpoint:
         """Raises InputError with what is missing or wrong, rather than invent a metre."""

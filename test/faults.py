@@ -95,7 +95,7 @@ FAULTS = {
     "frozen under a clock": ("frozen", lambda i, **_: {"image": _clocked(i)}),
     "two buffers": ("frozen", lambda i, **_: {"image": noisy(RIVER, i % 2)}),
     "two cameras": (
-        "'aft' (480x360) and 'bow'",
+        "cameras share one topic: 'aft'",
         lambda i, **_: {"frame_id": ["aft", "bow"][i % 2]},
     ),
     "taped lens": ("uncover the lens", lambda i, **_: {"image": _taped(noisy(RIVER, i), 128)}),

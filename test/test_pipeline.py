@@ -109,6 +109,14 @@ def test_two_imus_or_two_calibrations_on_one_topic_are_named():
     assert "two different CameraInfo" in calibrations.process(RIVER).fault
 
 
+@pytest.mark.parametrize("interval", [1, 2])
+def test_two_cameras_are_both_named_even_if_only_one_is_sampled(interval):
+    pipeline = mounted(sample_interval=interval)
+    for index, image in enumerate(live(7)):
+        result = pipeline.process(image, index / 10, frame_id=["aft", "bow"][index % 2])
+    assert result.blind and "'aft'" in result.fault and "'bow'" in result.fault
+
+
 def test_a_camera_under_two_hertz_gets_a_warning():
     pipeline = mounted()
     result = [pipeline.process(image, index) for index, image in enumerate(live(4))][-1]

@@ -109,13 +109,13 @@ class LivePipeline:
 
     def _submit(self, frame: CameraFrame, stamp_ns: int, now: float) -> None:
         self._frame_rate.beat(now, stamp_ns)
-        if not self._pipeline.admit():
-            return
         # Simulated time is 0 until the first message on /clock.
         clock_ns = self._node.get_clock().now().nanoseconds
         age = (clock_ns - stamp_ns) / NANOSECONDS if clock_ns else None
         info = FrameInfo(stamp_ns / NANOSECONDS, now, age, frame.frame_id)
-        if self._worker.submit(RawFrame(frame.decode, stamp_ns, info)):
+        if self._pipeline.admit(info) and self._worker.submit(
+            RawFrame(frame.decode, stamp_ns, info)
+        ):
             self._health.count_superseded()
 
     def _collect(self) -> None:
