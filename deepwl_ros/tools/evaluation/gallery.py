@@ -12,6 +12,7 @@ from deepwl_ros.geometry.upright import turned_image
 from deepwl_ros.io.readers.frame import Frame
 from deepwl_ros.io.writers.overlay import YELLOW, draw_comparison
 from deepwl_ros.io.writers.summary import cause_of
+from deepwl_ros.tools.evaluation.document import as_jpeg
 from deepwl_ros.tools.evaluation.predictions import Prediction
 from deepwl_ros.tools.evaluation.sight import Sight
 
@@ -106,8 +107,7 @@ def _view(frame: Reduced, attempt: Attempt | None, water: Array | None) -> tuple
     for x, y in rescale_points(waterline.doubts, frame.size, size_of(picture)).tolist():
         cv2.circle(picture, (round(x), round(y)), 2, YELLOW, cv2.FILLED)
     picture = turned_image(picture, attempt.prediction.turns if attempt else 0)
-    jpeg = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes()
-    return _caption(attempt) if attempt else "no result", jpeg
+    return _caption(attempt) if attempt else "no result", as_jpeg(picture)
 
 
 def _caption(attempt: Attempt) -> str:

@@ -1,6 +1,5 @@
 """A trial as one HTML file that needs nothing else. The verdict comes first, the figures last."""
 
-import base64
 from collections.abc import Iterable, Iterator
 from html import escape
 
@@ -9,50 +8,23 @@ import numpy as np
 from deepwl_ros.io.writers.tables import cell_text
 from deepwl_ros.tools.evaluation.bands import bands_of, slot_edges, strip
 from deepwl_ros.tools.evaluation.charts import COLOURS, chart
+from deepwl_ros.tools.evaluation.document import document, figure
 from deepwl_ros.tools.evaluation.runner import EvaluationResult, Outcome
 from deepwl_ros.tools.evaluation.summary import Table, tables
 from deepwl_ros.tools.evaluation.track_map import TrackMap
 from deepwl_ros.tools.evaluation.trip import Trip
 from deepwl_ros.tools.evaluation.verdict import Clock, place_of, verdict_of
 
-STYLE = """
-body { font: 15px/1.45 system-ui, sans-serif; color: #1c2330; background: #fff;
-  max-width: 1180px; margin: 2em auto; padding: 0 1em; overflow-wrap: anywhere }
-h1 { font-size: 1.5em } h2 { margin-top: 1.8em; border-bottom: 1px solid #ccd }
-h3 { margin: 1.5em 0 .3em } h4 { margin: .6em 0 .2em }
-.verdict { border-left: 6px solid #f0b429; background: #f5f6f9; padding: .7em 1em; margin: 1em 0 }
-.clean { border-color: #3b8fd0 } .blind { border-color: #b3202c }
-.verdict strong { font-size: 1.3em } .verdict ul, .loss ul { margin: .4em 0; padding-left: 1.2em }
-.loss { background: #fff3d6; padding: .5em .8em; margin: 1em 0 }
-.scroll { overflow-x: auto } table { border-collapse: collapse; font-variant-numeric: tabular-nums }
-th, td { padding: .25em .8em; text-align: right; border-bottom: 1px solid #e3e6ee;
-  white-space: nowrap }
-th:first-child, td:first-child { text-align: left; padding-left: 0 }
-.wrap td:first-child { white-space: normal; min-width: 14em }
-.note, figcaption, dl { font-size: 13px } .note, dl { color: #4a5363 }
-dl { margin: .5em 0 } dt { display: inline; font-weight: 600 } dd { display: inline; margin: 0 }
-.grid, .pairs { display: grid; gap: 1em; align-items: start }
-.grid { grid-template-columns: repeat(auto-fit, minmax(min(320px, 100%), 1fr)) }
-.pairs { grid-template-columns: repeat(auto-fill, minmax(min(420px, 100%), 1fr)) }
-figure { margin: 0; break-inside: avoid } img, svg { width: 100%; display: block }
-svg { font-size: 12px } .strip { height: 18px; margin-top: 6px } .map { background: #f5f6f9 }
-.ends { display: flex; justify-content: space-between } .key { margin-right: 1em; white-space: pre }
-"""
-
 
 def page(trial: EvaluationResult, losses: list[str]) -> str:
-    title = escape("Waterline report: " + ", ".join(each.name for each in trial.outcomes))
+    title = "Waterline report: " + ", ".join(each.name for each in trial.outcomes)
     legend = " against ".join(
         f'<b style="color:{colour}">{escape(name)}</b>'
         for name, colour in zip(trial.contenders, COLOURS, strict=False)
     )
-    return "\n".join(
+    return document(
+        title,
         [
-            '<!doctype html><html lang="en"><meta charset="utf-8">',
-            '<meta name="viewport" content="width=device-width, initial-scale=1">',
-            '<meta http-equiv="Content-Security-Policy" '
-            "content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'\">",
-            f"<title>{title}</title><style>{STYLE}</style><h1>{title}</h1>",
             *(part for each in trial.outcomes for part in _outcome(each, trial, losses)),
             "<h2>Figures</h2>",
             f"<p>Results of {legend}. Lengths are pixels of a 1440x1080 frame.</p>",
@@ -63,8 +35,7 @@ def page(trial: EvaluationResult, losses: list[str]) -> str:
                 f"{chart(each, 'latency_ms', 'Latency in ms', np.fmax)}</div>"
                 for each in trial.outcomes
             ),
-            "</html>\n",
-        ]
+        ],
     )
 
 
@@ -135,16 +106,12 @@ def _key(words: str, colour: str) -> str:
 
 
 def _pictures(outcome: Outcome, names: list[str], trip: Trip, clock: Clock) -> Iterator[str]:
-    def figure(label: str, frame: str, time: float, view: tuple[str, bytes]) -> str:
+    def shown(label: str, frame: str, time: float, view: tuple[str, bytes]) -> str:
         when = frame if clock.is_stills else f"{clock.moment(time - trip.start)}, frame {frame}"
-        return (
-            f'<figure><img alt="{escape(frame)}" '
-            f'src="data:image/jpeg;base64,{base64.b64encode(view[1]).decode()}">'
-            f"<figcaption><b>{escape(label + when)}</b>: {escape(view[0])}</figcaption></figure>"
-        )
+        return figure(view[1], frame, label + when, view[0])
 
     figures = (
-        figure(f"({number}) {name}", exhibit.frame, exhibit.time, view)
+        shown(f"({number}) {name}", exhibit.frame, exhibit.time, view)
         for number, exhibit in enumerate(outcome.gallery.worst, 1)
         for name, view in zip(names, exhibit.views, strict=True)
     )
@@ -162,7 +129,7 @@ def _pictures(outcome: Outcome, names: list[str], trip: Trip, clock: Clock) -> I
         view = place_of(trip.closest.nearest), closest.views[0][1]
         yield (
             '<h3>The closest approach</h3><div class="pairs">'
-            f"{figure(names[0], closest.frame, closest.time, view)}</div>"
+            f"{shown(names[0], closest.frame, closest.time, view)}</div>"
         )
 
 
