@@ -44,6 +44,13 @@ def site_folders(root: Path) -> list[Path]:
     return inside or [root]
 
 
+def has_labels(root: Path) -> bool:
+    """An empty folder for masks counts, as it shows what was meant."""
+    folders = site_folders(root) if root.is_dir() else []
+    has_masks = any((folder / name).is_dir() for folder in folders for name in MASK_FOLDERS)
+    return has_masks or any(map(label_places, folders))
+
+
 def find_sites(
     root: Path, labels: Path | None = None, water: str | None = None, report: Report = to_stderr
 ) -> list[Site]:

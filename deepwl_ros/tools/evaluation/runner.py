@@ -7,9 +7,8 @@ from pathlib import Path
 from deepwl_ros.core.errors import InputError, Report
 from deepwl_ros.core.reduced import WorkingSize, full_size
 from deepwl_ros.io.labels.label import Label
-from deepwl_ros.io.labels.places import MASK_FOLDERS, label_places
 from deepwl_ros.io.labels.reader import by_frame_number, read_labels
-from deepwl_ros.io.labels.sites import Site, find_sites, site_folders
+from deepwl_ros.io.labels.sites import Site, find_sites, has_labels, site_folders
 from deepwl_ros.io.mapping import ShoreMapper
 from deepwl_ros.io.readers.ahead import read_ahead
 from deepwl_ros.io.readers.frame import Frame
@@ -72,8 +71,7 @@ def find_recordings(
     """Labelled sites, or else whatever `read` makes frames of."""
     if data.is_dir() and not is_bag:
         folders = site_folders(data)
-        has_masks = any((folder / name).is_dir() for folder in folders for name in MASK_FOLDERS)
-        if labels or has_masks or any(map(label_places, folders)):
+        if labels or has_labels(data):
             sites = find_sites(data, labels, water, report)
             return [site_recording(site, working) for site in sites]
         return [Recording(folder.resolve().name, read(folder), {}) for folder in folders]
