@@ -40,7 +40,7 @@ def land_crop(land: Sequence[Array], size: tuple[int, int], rng: np.random.Gener
 def random_colour(rng: np.random.Generator) -> Array:
     """Concrete, wood or rust, black, white or any paint."""
     colours = (
-        rng.uniform(60, 200) * (1 + rng.uniform(-0.1, 0.12) * np.array([-1, 0, 1])),
+        rng.uniform(60, 200) * (1 + rng.uniform(-0.16, 0.14) * np.array([-1, 0, 1])),
         rng.uniform(50, 180) * np.array([rng.uniform(0.3, 0.7), rng.uniform(0.5, 0.9), 1]),
         rng.uniform(10, 55) + rng.normal(0, 3, 3),
         rng.uniform(200, 260) + rng.normal(0, 5, 3),
