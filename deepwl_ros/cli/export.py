@@ -24,9 +24,9 @@ def export(run: Path, output: Path | None, threshold: float | None, stride: int 
     """Turn RUN, a checkpoint or a folder of them, into ONNX models checked against torch."""
     from deepwl_ros.training.export import export as export_checkpoint
 
-    checkpoints = (
-        [*run.glob("scout.pt"), *sorted(run.glob("wldetectnet_*.pt"))] if run.is_dir() else [run]
-    )
+    names = ("scout.pt", "wldetectnet_*.pt", "teacher_head.pt")
+    in_folder = [path for name in names for path in sorted(run.glob(name))]
+    checkpoints = in_folder if run.is_dir() else [run]
     if not checkpoints:
         raise InputError(f"no scout or WLdetectNet in {run}; name the output of `deepwl train`")
     one_file = output if output and output.suffix == ".onnx" else None

@@ -13,7 +13,9 @@ from deepwl_ros.cli.options import (
 )
 
 RGB_ONLY_OPTIONS = ("network", "observing_field", "recognizing_field", "samples", "check")
-GUIDED_OPTIONS = ("scout", "unlabelled", "start", "land", "boxes", "shares", "bfloat16")
+GUIDED_OPTIONS = ("scout", "unlabelled", "start", "boxes", "distil")
+VIEW_OPTIONS = ("land", "shares", "bfloat16", "batch_size")
+UNFIT_OPTIONS = {"guided": RGB_ONLY_OPTIONS, "teacher": RGB_ONLY_OPTIONS + GUIDED_OPTIONS}
 
 
 @click.command()
@@ -21,9 +23,10 @@ GUIDED_OPTIONS = ("scout", "unlabelled", "start", "land", "boxes", "shares", "bf
 @label_options
 @click.option(
     "--recipe",
-    type=click.Choice(["guided", "exhaustive", "paper", "paper-stage1"]),
+    type=click.Choice(["guided", "teacher", "exhaustive", "paper", "paper-stage1"]),
     default="guided",
-    help="guided: a scout and its WLdetectNet. exhaustive: an RGB-only WLdetectNet. "
+    help="guided: a scout and its WLdetectNet. teacher: the head of the network that labels "
+    "frames. exhaustive: an RGB-only WLdetectNet. "
     "paper: the same by the paper's two stages, or only its first.",
 )
 @click.option("--scout", type=EXISTING, help="An exported scout to keep, for the guided recipe.")
@@ -53,6 +56,10 @@ GUIDED_OPTIONS = ("scout", "unlabelled", "start", "land", "boxes", "shares", "bf
     help="The share of training views that come from one site. May be repeated.",
 )
 @click.option("--bfloat16", is_flag=True, help="Faster on a CPU or GPU that has this number type.")
+@click.option("--batch-size", type=click.IntRange(2), default=8, help="Views in a step.")
+@click.option(
+    "--distil", is_flag=True, help="A new scout also learns the teacher's features. Wants a GPU."
+)
 @network_option
 @field_options
 @click.option("--check", type=EXISTING, help="Other sites, to measure patch accuracy on.")
@@ -68,16 +75,19 @@ def train(
     land: Path | None,
     boxes: Path | None,
     shares: tuple[tuple[str, float], ...],
+    distil: bool,
     **options: Any,
 ) -> None:
     """Train on DATA: a folder with images/ and masks/, or a folder of such sites."""
     context = click.get_current_context()
-    unfit = RGB_ONLY_OPTIONS if recipe == "guided" else GUIDED_OPTIONS
+    unfit = UNFIT_OPTIONS.get(recipe, GUIDED_OPTIONS + VIEW_OPTIONS)
     for option in (each for each in context.command.params if each.name in unfit):
         if context.get_parameter_source(str(option.name)) is ParameterSource.COMMANDLINE:
             raise click.UsageError(f"{option.opts[0]} is not for --recipe {recipe}.")
     if scout and unlabelled:
         raise click.UsageError("--unlabelled teaches a new scout, so it is not for --scout.")
+    if distil and (scout or start):
+        raise click.UsageError("--distil teaches a new scout, so it is not for --scout or --start.")
 
     from deepwl_ros.detection.detector import Detector
     from deepwl_ros.io.labels.sites import find_sites
@@ -87,6 +97,7 @@ def train(
     from deepwl_ros.training.recipes.classifier import patch_accuracy
     from deepwl_ros.training.recipes.labelling import with_teacher_labels
     from deepwl_ros.training.recipes.named import train_guided, train_rgb_classifier
+    from deepwl_ros.training.recipes.teacher import train_teacher
 
     sites, land_pictures = find_sites(data, labels, water), pictures_in(land) if land else ()
     job = Job(sites, shares=dict(shares), land=land_pictures, **options)
@@ -96,7 +107,9 @@ def train(
             first = Detector(
                 scout_model=start / "scout.onnx", detect_model=start / "wldetectnet_guided.onnx"
             )
-        train_guided(with_teacher_labels(job, boxes, unlabelled), scout, first)
+        train_guided(with_teacher_labels(job, boxes, unlabelled), scout, first, distil)
+    elif recipe == "teacher":
+        train_teacher(job)
     else:
         held_out = PatchCutter(find_sites(check, water=water), **job.fields) if check else None
         network = train_rgb_classifier(job, recipe)

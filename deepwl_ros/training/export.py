@@ -23,6 +23,7 @@ from deepwl_ros.training.metadata import described
 from deepwl_ros.training.networks.classifiers import NETWORKS
 from deepwl_ros.training.networks.compact import CompactRefiner
 from deepwl_ros.training.networks.scout import INPUT_SIZE, Scout
+from deepwl_ros.training.networks.teacher import FEATURES_SHAPE, Head
 
 # Old enough for the ONNX Runtime builds of ROS 2 Humble machines and Jetsons.
 OPSET, IR_VERSION = 17, 8
@@ -95,7 +96,8 @@ def _restore(checkpoint: Path, saved: dict[str, Any]) -> nn.Module:
         weights = {name[6:]: value for name, value in weights.items() if name[:6] == "scout."}
     makers: dict[str, Callable[[], nn.Module]] = {
         **NETWORKS,
-        "scout": lambda: Scout(recipe.get("width", 1.0)),
+        "scout": lambda: Scout.from_recipe(recipe),
+        "teacher": Head,
         "refiner": lambda: CompactRefiner(recipe.get("fine", False)),
     }
     if recipe["network"] not in makers:
@@ -126,6 +128,10 @@ def export(
         size = recipe.get("input_size", INPUT_SIZE)
         inputs, outputs = {"pixels": probe(1, size)}, ["water"]
         metadata |= {"kind": "scout", "input_size": size}
+    elif isinstance(network, Head):
+        features = np.random.default_rng(0).standard_normal(FEATURES_SHAPE, np.float32)
+        inputs, outputs = {"features": features}, ["water"]
+        metadata |= {"kind": "teacher"}
     else:
         network = AsPredictions(network)
         inputs = probe_peepholes(evidence=kind == "refiner")
@@ -141,7 +147,8 @@ def export(
             "batch_limit": batch_limit,
         }
 
-    data = described(to_onnx(network, inputs, outputs, not isinstance(network, Scout)), metadata)
+    batched = isinstance(network, AsPredictions)
+    data = described(to_onnx(network, inputs, outputs, batched), metadata)
     gap = difference(data, network, inputs)
     if not gap <= LARGEST_DIFFERENCE:
         raise InputError(f"ONNX and torch differ by {gap:.2g} on {checkpoint}; train it again")

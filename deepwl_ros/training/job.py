@@ -1,5 +1,6 @@
 """What a user asks of training, and the runs that follow from it."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -25,6 +26,7 @@ class Job:
     recognizing_field: int = 30
     length: float = 1.0  # share of each recipe's steps
     samples: float = 1.0  # share of the paper's patch counts
+    batch_size: int = 8  # views in a step of the scout or the teacher
     seed: int = 0
     device: str = "auto"
     bfloat16: bool = False
@@ -68,11 +70,12 @@ class Job:
         return network
 
     @property
-    def float_type(self) -> torch.dtype:
-        return torch.bfloat16 if self.bfloat16 else torch.float32
+    def workers(self) -> int:
+        """Processes that draw views. With no GPU, the network needs every core itself."""
+        return len(os.sched_getaffinity(0)) if self.device == "cuda" else 0
 
     def autocast(self) -> torch.autocast:
         return torch.autocast(self.device, torch.bfloat16, enabled=self.bfloat16)
 
-    def tensor(self, values: Array) -> Tensor:
-        return torch.from_numpy(values).to(self.device)
+    def tensor(self, values: Array | Tensor) -> Tensor:
+        return torch.as_tensor(values).to(self.device, non_blocking=True)

@@ -46,9 +46,12 @@ class Run:
                 )
         return saved
 
-    def is_finished(self) -> bool:
+    def steps_done(self) -> int:
         saved = self.saved()
-        return saved is not None and len(saved["losses"]) == self.steps
+        return len(saved["losses"]) if saved else 0
+
+    def is_finished(self) -> bool:
+        return self.steps_done() == self.steps
 
 
 def fit(

@@ -27,7 +27,7 @@ from deepwl_ros.training.networks.scout import Scout
 
 
 def read_scout(model: ScoutModel) -> Scout:
-    scout = Scout(model.metadata.get("recipe", {}).get("width", 1.0))
+    scout = Scout.from_recipe(model.metadata.get("recipe", {}))
     _fill(scout, model.path, {"pixels": probe(1, model.input_size)})
     return scout
 

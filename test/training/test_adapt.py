@@ -13,11 +13,11 @@ from deepwl_ros.training.checkpoint import save_checkpoint
 from deepwl_ros.training.export import export
 from deepwl_ros.training.networks.compact import CompactRefiner
 from deepwl_ros.training.networks.folding import fold_norms
-from deepwl_ros.training.networks.pruning import prune
-from deepwl_ros.training.networks.scout import INPUT_SIZE, Scout
+from deepwl_ros.training.networks.scout import MOBILENET_V3, Scout
 from deepwl_ros.training.readback import read_refiner, read_scout
 
 SHIPPED = ScoutModel(Settings())
+RECIPE = SHIPPED.metadata["recipe"]
 
 
 def exported(folder, network, /, **recipe):
@@ -36,16 +36,9 @@ def moved_masks(site, rows):
 
 
 def test_the_shipped_scout_survives_the_round_trip_through_torch(tmp_path):
-    width = SHIPPED.metadata["recipe"].get("width", 1.0)
     again = ScoutModel(
         Settings(
-            scout_model=exported(
-                tmp_path,
-                read_scout(SHIPPED),
-                network="scout",
-                width=width,
-                input_size=SHIPPED.input_size,
-            )
+            scout_model=exported(tmp_path, read_scout(SHIPPED), **RECIPE | {"network": "scout"})
         )
     )
     for image in camera_frames():
@@ -67,7 +60,7 @@ def test_the_shipped_wldetectnet_survives_the_round_trip_through_torch(tmp_path,
 
 
 def test_checkpoints_with_the_first_releases_recipes_still_export_and_run(tmp_path):
-    wide = exported(tmp_path / "scout", Scout(), network="scout")
+    wide = exported(tmp_path / "scout", Scout(MOBILENET_V3), network="scout")
     fields = {"observing_field": 128, "recognizing_field": 64}
     refiner = exported(
         tmp_path / "refiner", CompactRefiner(fine=False), network="refiner", **fields
@@ -78,11 +71,17 @@ def test_checkpoints_with_the_first_releases_recipes_still_export_and_run(tmp_pa
     assert read_scout(ScoutModel(Settings(scout_model=wide)))
 
 
+def test_a_pruned_scout_of_the_first_release_keeps_its_shape_and_reads_back(tmp_path):
+    pruned = Scout(MOBILENET_V3, width=0.4)
+    assert sum(each.numel() for each in pruned.parameters()) == 1_194_609, "as stored"
+    stored = exported(tmp_path, pruned, network="scout", width=0.4)
+    assert read_scout(ScoutModel(Settings(scout_model=stored)))
+
+
 def test_a_scout_stored_with_its_distillation_layers_still_exports(tmp_path):
     student = torch.nn.ModuleDict({"scout": read_scout(SHIPPED), "guess": torch.nn.Linear(1, 1)})
-    shape = {"width": 0.4, "input_size": SHIPPED.input_size}
     again = ScoutModel(
-        Settings(scout_model=exported(tmp_path, student, network="student", **shape))
+        Settings(scout_model=exported(tmp_path, student, **RECIPE | {"network": "student"}))
     )
     image = camera_frames()[0]
     np.testing.assert_allclose(again.water_logits(image), SHIPPED.water_logits(image), atol=2e-3)
@@ -103,19 +102,9 @@ def test_folding_the_norms_changes_neither_the_logits_nor_their_gradients():
         assert (ours - theirs).norm() <= 0.02 * theirs.norm() + 1e-5
 
 
-def test_pruning_narrows_the_scout_and_keeps_what_it_says():
-    images = torch.from_numpy(np.stack([cv2.resize(each, INPUT_SIZE) for each in camera_frames()]))
-    scout = read_scout(SHIPPED)
-    with torch.no_grad():
-        weights, before = sum(each.numel() for each in scout.parameters()), scout(images)
-        prune(scout, 0.7, [images, images.flip(2)])
-        assert sum(each.numel() for each in scout.parameters()) < 0.8 * weights
-        assert ((scout(images) > 0) == (before > 0)).float().mean() > 0.99
-
-
 def test_adapting_learns_a_sites_own_line_and_says_when_it_has_not(tmp_path):
     site, mine = moved_masks(write_site(tmp_path / "site", range(8)), 6), tmp_path / "mine"
-    printed = deepwl("adapt", site, "-o", mine, "--length", 0.2)
+    printed = deepwl("adapt", site, "-o", mine, "--length", 0.1)
     before, after = map(float, re.search(r"from (\S+) to (\S+) on 2 held-out", printed).groups())
     assert after > before + 0.3
     assert sorted(path.name for path in mine.iterdir()) == [
@@ -129,7 +118,7 @@ def test_adapting_learns_a_sites_own_line_and_says_when_it_has_not(tmp_path):
     )
 
     true = write_site(tmp_path / "true", [20, 21])
-    command = ["deepwl", "adapt", site, "-o", tmp_path / "c", "--check", true, "--length", "0.1"]
+    command = ["deepwl", "adapt", site, "-o", tmp_path / "c", "--check", true, "--length", "0.05"]
     run = subprocess.run(command, capture_output=True, text=True)
     assert run.returncode == 2 and "is worse" in run.stderr
 

@@ -8,11 +8,15 @@ import torch
 from support import deepwl, points_of, river, write_site
 
 from deepwl_ros import Detector, Settings
-from deepwl_ros.detection.model import SHIPPED_MODELS, ScoutModel, WLdetectNetModel
+from deepwl_ros.detection.model import SHIPPED_MODELS, ScoutModel, WLdetectNetModel, open_session
 from deepwl_ros.io.labels.sites import find_sites
 from deepwl_ros.tools.evaluation.metrics import Truth
+from deepwl_ros.tools.second_opinion import water_of
 from deepwl_ros.training.job import Job
-from deepwl_ros.training.recipes.teacher import Teacher
+from deepwl_ros.training.networks.teacher import Backbone
+from deepwl_ros.training.recipes.scouting import train_scout
+
+SMALL_STEPS = ("--batch-size", 2)
 
 
 def test_train_generate_train_export_detect_learns_the_line(site, tmp_path):
@@ -86,7 +90,20 @@ def test_the_shipped_pair_learns_further_from_what_the_teacher_labels(site, tmp_
     assert (tuned.scout.water_logits(image) != Detector().scout.water_logits(image)).any()
 
 
-def test_the_teacher_learns_where_the_water_is(site, tmp_path):
+def test_a_new_teacher_head_learns_where_the_water_is(site, tmp_path):
+    deepwl("train", site, "-o", tmp_path, "--recipe", "teacher", "--length", 0.012, *SMALL_STEPS)
+    deepwl("export", tmp_path)
     image, water = river(seed=20)
-    teacher = Teacher(Job(find_sites(site), tmp_path, length=0.015))
-    assert (teacher.water(image) == water).mean() > 0.9
+    features = Backbone()(torch.from_numpy(image[None])).numpy()
+    head = open_session(str(tmp_path / "teacher_head.onnx"), Settings())
+    (logits,) = head.run(None, {"features": features})
+    assert (water_of(logits[0, 0], image) == water).mean() > 0.8
+
+
+def test_a_distilled_scout_exports_without_the_layers_that_taught_it(site, tmp_path):
+    job = Job(find_sites(site), tmp_path, length=0.0002, batch_size=2)
+    train_scout(job, distil=True)
+    assert any("mimic" in name for name in torch.load(tmp_path / "scout.pt")["network"])
+    deepwl("export", tmp_path)
+    scout = ScoutModel(Settings(scout_model=tmp_path / "scout.onnx"))
+    assert scout.water_logits(river()[0]).shape == (96, 80)

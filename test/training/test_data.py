@@ -42,9 +42,9 @@ def test_calm_water_leaves_the_bank_as_it_is():
 def test_views_with_every_drawing_at_once_repeat_with_their_seed(site):
     frames = replace(load_frames(find_sites(site), 0.5), land=[IMAGE[:80]])
     shares = {each.name: 0.7 for each in fields(AugmentConfig) if isinstance(each.default, float)}
-    config = AugmentConfig((160, 128), band=True, **shares | {"only_land": 0.1})
+    config = AugmentConfig((160, 128), **shares | {"only_land": 0.1})
     first, second = (draw_views(frames, 150, config, np.random.default_rng(1)) for _ in range(2))
-    assert first[0].shape == (150, 64, 160, 3) and first[1].shape == (150, 64, 160)
+    assert first[0].shape == (150, 128, 160, 3) and first[1].shape == (150, 128, 160)
     np.testing.assert_array_equal(first[0], second[0])
 
 

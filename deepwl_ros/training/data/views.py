@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 import torch
 from torch import Tensor
@@ -27,9 +26,7 @@ from deepwl_ros.training.data.reflections import calm_water
 from deepwl_ros.training.data.surfaces import land_crop
 from deepwl_ros.training.data.synthetic_obstacles import add_floats, add_obstacles, add_wall
 from deepwl_ros.training.networks.layers import double
-from deepwl_ros.training.networks.scout import INPUT_SIZE
 
-BAND_SHARE = 5 / 8  # of a view's rows
 NEAR_LINE_WEIGHT = 9.0
 
 
@@ -37,12 +34,10 @@ NEAR_LINE_WEIGHT = 9.0
 class AugmentConfig:
     """How views differ from their frames. Shares are of the views."""
 
-    size: tuple[int, int] = INPUT_SIZE
-    # Only the rows about the line: 60% more frames in the same time.
-    band: bool = False
-    # Of banded views. A strip of another frame stops a network from knowing a bank by its site.
-    strips: float = 0.15
-    only_land: float = 0.04
+    size: tuple[int, int]
+    # A strip of another view stops a network from knowing a bank by its site.
+    strips: float = 0.08
+    only_land: float = 0.06
     calm_water: float = 0.08
     tinted_water: float = 0.2
     glints: float = 0.06
@@ -98,45 +93,24 @@ def draw_views(
 ) -> tuple[Array, Array]:
     """A batch of images, and their masks."""
     views = [random_view(frames, index, config, rng) for index in frames.choose(count, rng)]
-    if config.band:
-        rows = 32 * int(BAND_SHARE * config.size[1] / 32)
-        bands = [_band(mask, rows, rng) for _, mask in views]
-        views = [(view[0][band], view[1][band]) for view, band in zip(views, bands, strict=True)]
     images, masks = (np.stack(part) for part in zip(*views, strict=True))
-    for index in np.flatnonzero(rng.random(count) < config.strips * config.band):
+    for index in np.flatnonzero(rng.random(count) < config.strips):
         cut = int(rng.uniform(0.25, 0.75) * config.size[0])
         images[index, :, :cut], masks[index, :, :cut] = (each[:, :cut] for each in views[index - 1])
     return images, masks
 
 
-def _band(mask: Array, rows: int, rng: np.random.Generator) -> slice:
-    line_rows = np.nonzero(np.diff(mask[:, ::8] > 127, axis=0))[0]
-    middle = rng.choice(line_rows) if line_rows.size else rng.integers(len(mask))
-    top = int(np.clip(middle - rows * rng.uniform(0.15, 0.85), 0, len(mask) - rows))
-    return slice(top, top + rows)
-
-
-def water_loss(logits: Tensor, masks: Array) -> Tensor:
+def water_loss(logits: Tensor, masks: Tensor) -> Tensor:
     """Cross-entropy at half size, weighted towards the pixels near a true or a predicted line.
 
     With weight on true lines alone, a made-up rock would cost far less than a missed one.
     """
-    logits = double(logits.float())
-    halves = [
-        cv2.resize(mask, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA) for mask in masks
-    ]
-    predicted = np.asarray((logits[:, 0] > 0).cpu())
-    near = [
-        _near_line(half > 127) | _near_line(said)
-        for half, said in zip(halves, predicted, strict=True)
-    ]
-    water, weight = (
-        torch.as_tensor(values[:, None], dtype=torch.float32, device=logits.device)
-        for values in (np.stack(halves) / 255, np.where(near, NEAR_LINE_WEIGHT, 1.0))
-    )
+    logits, water = double(logits.float()), functional.avg_pool2d(masks[:, None] / 255, 2)
+    near = _near_line(water > 0.5) | _near_line(logits > 0)
+    weight = torch.where(near, NEAR_LINE_WEIGHT, 1.0)
     return functional.binary_cross_entropy_with_logits(logits, water, weight)
 
 
-def _near_line(water: Array) -> Array:
-    reach = np.ones((7, 7), np.uint8)
-    return cv2.morphologyEx(water.view(np.uint8), cv2.MORPH_GRADIENT, reach) > 0
+def _near_line(water: Tensor) -> Tensor:
+    share = functional.avg_pool2d(water.float(), 7, 1, 3, count_include_pad=False)
+    return (share > 0) & (share < 1)

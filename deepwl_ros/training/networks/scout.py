@@ -1,36 +1,58 @@
 """The scout: a small whole-frame network that finds the water."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
 import timm
 from torch import Tensor, nn
 
 from deepwl_ros.training.networks.layers import Normalise, conv_block, double, pretrained_network
 from deepwl_ros.training.networks.pruning import narrow
 
-BACKBONE = "mobilenetv3_large_100.ra_in1k"
-INPUT_SIZE = (384, 256)
+MOBILENET_V3 = "mobilenetv3_large_100.ra_in1k"
+MOBILENET_V4 = "mobilenetv4_conv_small.e2400_r224_in1k"
+INPUT_SIZE = (384, 256)  # of a checkpoint that states none
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Where a backbone's blocks end at strides 4, 8, 16 and 32, and their channels there."""
+
+    ends: tuple[int, int, int, int]
+    channels: tuple[int, int, int, int]
+
+
+LAYOUTS = {
+    MOBILENET_V3: Layout((2, 3, 5, 6), (24, 40, 112, 160)),
+    MOBILENET_V4: Layout((1, 2, 3, 4), (32, 64, 96, 128)),
+}
 
 
 class Scout(nn.Module):
-    """BGR bytes to water logits at a quarter of the size. `width` is as `prune` left it."""
+    """BGR bytes to water logits at a quarter of the size. A `width` under 1 is pruned."""
 
-    def __init__(self, width: float = 1.0, pretrained: bool = False) -> None:
+    def __init__(self, name: str, width: float = 1.0, pretrained: bool = False) -> None:
         super().__init__()
-        backbone = pretrained_network(BACKBONE) if pretrained else timm.create_model(BACKBONE)
+        backbone = pretrained_network(name) if pretrained else timm.create_model(name)
         stem, blocks = (
             backbone.get_submodule("conv_stem"),
             list(backbone.get_submodule("blocks").children()),
         )
+        ends, self.channels = LAYOUTS[name].ends, LAYOUTS[name].channels
         stem.get_parameter("weight").data = stem.get_parameter("weight").data.flip(1)  # RGB to BGR
         self.normalise = Normalise.imagenet()
-        # Generic edges and colours, and a third of the training time: left as ImageNet made them.
-        self.early = nn.Sequential(stem, backbone.get_submodule("bn1"), *blocks[:2])
-        self.early.requires_grad_(False)
-        self.stages = nn.ModuleList([blocks[2], nn.Sequential(*blocks[3:5]), blocks[5]])
-        self.top = conv_block(160, 96, 1)
-        self.gate = nn.Sequential(nn.AdaptiveAvgPool2d(1), nn.Conv2d(160, 96, 1), nn.Sigmoid())
+        self.early = nn.Sequential(stem, backbone.get_submodule("bn1"), *blocks[: ends[0]])
+        self.stages = nn.ModuleList(
+            [blocks[ends[0]], nn.Sequential(*blocks[ends[1] : ends[2]]), blocks[ends[2]]]
+        )
+        self.top = conv_block(self.channels[-1], 96, 1)
+        self.gate = nn.Sequential(
+            nn.AdaptiveAvgPool2d(1), nn.Conv2d(self.channels[-1], 96, 1), nn.Sigmoid()
+        )
         self.laterals = nn.ModuleList(
             conv_block(skip, width, 1, relu=False)
-            for skip, width in ((112, 96), (40, 48), (24, 16))
+            for skip, width in zip(self.channels[-2::-1], (96, 48, 16), strict=True)
         )
         self.merges = nn.ModuleList(
             nn.Sequential(conv_block(width, width, kernel, groups=width), conv_block(width, out, 1))
@@ -39,10 +61,9 @@ class Scout(nn.Module):
         self.head = nn.Conv2d(16, 1, 1)
         narrow(self, width)
 
-    def train(self, mode: bool = True) -> "Scout":
-        super().train(mode)
-        self.early.eval()
-        return self
+    @classmethod
+    def from_recipe(cls, recipe: Mapping[str, Any]) -> "Scout":
+        return cls(recipe.get("backbone", MOBILENET_V3), recipe.get("width", 1.0))
 
     def forward(self, pixels: Tensor) -> Tensor:
         return self.decode(self.encode(pixels))

@@ -1,12 +1,12 @@
 """Turns frames with no masks into model-labelled sites, which are kept in the job's folder."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
-import cv2
 import numpy as np
+from tqdm import tqdm
 
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array, shrink
@@ -15,6 +15,7 @@ from deepwl_ros.io.files import new_folder
 from deepwl_ros.io.labels.sites import find_sites
 from deepwl_ros.io.readers.images import pictures_in
 from deepwl_ros.io.readers.reader import read_frames
+from deepwl_ros.io.writers.overlay import write_picture
 from deepwl_ros.training.data.boxes import inside_boxes, read_boxes
 from deepwl_ros.training.data.frames import FRAME_SCALE
 from deepwl_ros.training.job import Job
@@ -22,8 +23,9 @@ from deepwl_ros.training.recipes.teacher import Teacher
 
 BOXED_SHARE, UNLABELLED_SHARE = 0.12, 0.04  # of the draws
 MOST_UNLABELLED = 128  # frames of one recording
+FEWEST_TAUGHT, MOST_TAUGHT, HELD_OUT_EVERY = 4, 80, 6  # frames, for adapting
 
-Pictures = Iterator[tuple[Array, Array | bool]]  # each with where it is known not to be water
+Pictures = Iterator[tuple[Array, Array]]  # each with where it is known not to be water
 
 
 def with_teacher_labels(job: Job, boxed: Path | None, unlabelled: Sequence[Path]) -> Job:
@@ -33,26 +35,26 @@ def with_teacher_labels(job: Job, boxed: Path | None, unlabelled: Sequence[Path]
         sources["model_labelled_boxes"] = partial(_boxed, boxed), BOXED_SHARE
     if unlabelled:
         sources["model_labelled_recordings"] = partial(_sampled, unlabelled), UNLABELLED_SHARE
-    teacher = cache(partial(Teacher, job))
+    teacher = cache(partial(Teacher, job.device))
     for name, (pictures, share) in sources.items():
         if not (job.output / name).exists():
-            # Read first, so that a bad file is refused before the teacher's long fit.
-            _write_site(job.output / name, list(pictures()), teacher())
+            # Read first, so that a bad file is refused before the teacher is downloaded.
+            read = list(pictures())
+            # The teacher misses small things, so it never overrules a box.
+            labelled = (
+                (image, teacher().water(image) & ~solid) for image, solid in tqdm(read, name)
+            )
+            write_site(job.output / name, labelled)
         sites = [*job.sites, *find_sites(job.output / name)]
         job = replace(job, sites=sites, shares={**job.shares, name: share})
     return job
 
 
-def _write_site(folder: Path, pictures: list[tuple[Array, Array | bool]], teacher: Teacher) -> None:
+def write_site(folder: Path, labelled: Iterable[tuple[Array, Array]]) -> None:
     with new_folder(folder) as draft:
-        for number, (image, solid) in enumerate(pictures):
-            # The teacher misses small things, so it never overrules a box.
-            mask = np.where(solid, 0, 255 * teacher.water(image)).astype(np.uint8)
-            for part, picture in (("images", image), ("masks", mask)):
-                (draft / part).mkdir(exist_ok=True)
-                (draft / part / f"{number:05}.png").write_bytes(
-                    cv2.imencode(".png", picture)[1].data
-                )
+        for number, (image, water) in enumerate(labelled):
+            for part, picture in (("images", image), ("masks", 255 * water.astype(np.uint8))):
+                write_picture(draft / part / f"{number:05}.png", picture)
 
 
 def _boxed(folder: Path) -> Pictures:
@@ -75,4 +77,4 @@ def _sampled(recordings: Sequence[Path]) -> Pictures:
                 kept.append(shrink(image, FRAME_SCALE))
             if len(kept) > MOST_UNLABELLED:
                 kept, every = kept[::2], 2 * every
-        yield from ((image, False) for image in kept)
+        yield from ((image, np.zeros(image.shape[:2], bool)) for image in kept)

@@ -13,7 +13,7 @@ from deepwl_ros.training.recipes.refiner import train_refiner, tune_refiner
 from deepwl_ros.training.recipes.scouting import train_scout, tune_scout
 
 
-def train_guided(job: Job, scout: Path | None, start: Detector | None) -> None:
+def train_guided(job: Job, scout: Path | None, start: Detector | None, distil: bool) -> None:
     """A scout, unless one is given, and then the WLdetectNet that corrects it.
 
     Both begin as the models of `start`, if there is one.
@@ -22,7 +22,7 @@ def train_guided(job: Job, scout: Path | None, start: Detector | None) -> None:
         if start:
             tune_scout(job, start.scout)
         else:
-            train_scout(job)
+            train_scout(job, distil)
         scout = job.output / "scout.onnx"
         export(scout.with_suffix(".pt"), scout)
     if start:

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
-from tqdm import trange
+from tqdm import tqdm
 
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array
@@ -15,6 +15,7 @@ from deepwl_ros.core.settings import Settings
 from deepwl_ros.detection.guided import SURE_LOGIT
 from deepwl_ros.detection.model import ScoutModel, WLdetectNetModel
 from deepwl_ros.training.data.frames import load_mixture
+from deepwl_ros.training.data.loader import drawn_ahead
 from deepwl_ros.training.data.patches import crosses
 from deepwl_ros.training.data.peepholes import FIELD_CELLS, PEEPHOLE, Examples, draw_examples
 from deepwl_ros.training.export import probe_peepholes
@@ -24,7 +25,7 @@ from deepwl_ros.training.networks.compact import CompactRefiner
 from deepwl_ros.training.networks.folding import fold_norms
 from deepwl_ros.training.readback import read_refiner
 
-BATCH = 64
+PEEPHOLES_FOR_A_VIEW = 8  # in a step, for each view of the job's batch size
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,14 @@ def train_refiner(job: Job, scout: Path) -> None:
         "recognizing_field": int(PEEPHOLE.recognizing_field),
     }
     steps = job.scaled(config.steps)
-    run = job.run("wldetectnet_guided", steps, network="refiner", fine=True, **fields)
+    run = job.run(
+        "wldetectnet_guided",
+        steps,
+        network="refiner",
+        fine=True,
+        batch_size=job.batch_size,
+        **fields,
+    )
     _fit_refiner(job, run, job.build(lambda: CompactRefiner(fine=True)), scout, config)
 
 
@@ -63,6 +71,7 @@ def tune_refiner(
         fine=origin.get("fine", False),
         observing_field=start.observing_field,
         recognizing_field=start.recognizing_field,
+        batch_size=job.batch_size,
         adapted_from=origin,
     )
     network = job.build(lambda: read_refiner(start))
@@ -80,7 +89,8 @@ def _fit_refiner(
     def step(index: int, rng: np.random.Generator) -> float:
         examples = examples_of(index * config.rounds // run.steps)
         misled_share = float(np.interp(index, [0, run.steps], config.misled))
-        batch = examples.batch(_choose_rows(examples, misled_share, rng))
+        count = PEEPHOLES_FOR_A_VIEW * job.batch_size
+        batch = examples.batch(_choose_rows(examples, count, misled_share, rng))
         schedule(optimiser, index, run.steps)
         return optimizer_step(optimiser, _loss(job, network, batch, rng))
 
@@ -89,28 +99,31 @@ def _fit_refiner(
 
 def _collect(job: Job, scout_path: Path, round_number: int, views: int) -> Examples:
     scout = ScoutModel(Settings(scout_model=str(scout_path), threads=1))
-    frames = load_mixture(job, PEEPHOLE.on_canvas(1.0))
-    examples = Examples.joined(
-        [
-            draw_examples(frames, scout, np.random.default_rng([job.seed, view, 4, round_number]))
-            for view in trange(job.scaled(views), desc="scouting", mininterval=2)
-        ]
-    )
+    frames, count = load_mixture(job, PEEPHOLE.on_canvas(1.0)), job.scaled(views)
+
+    def draw(view: int) -> Examples:
+        rng = np.random.default_rng([job.seed, view, 4, round_number])
+        return draw_examples(frames, scout, rng)
+
+    drawn = drawn_ahead(job, draw, range(count))
+    examples = Examples.joined(list(tqdm(drawn, "scouting", count, mininterval=2)))
     if examples.misled.all() or not examples.misled.any():
         raise InputError("the scout finds no line to learn from; train it with a greater --length")
     return examples
 
 
-def _choose_rows(examples: Examples, misled_share: float, rng: np.random.Generator) -> Array:
+def _choose_rows(
+    examples: Examples, count: int, misled_share: float, rng: np.random.Generator
+) -> Array:
     misled, honest = (
-        rng.choice(np.flatnonzero(examples.misled == kind), BATCH) for kind in (True, False)
+        rng.choice(np.flatnonzero(examples.misled == kind), count) for kind in (True, False)
     )
-    return np.where(rng.random(BATCH) < misled_share, misled, honest)
+    return np.where(rng.random(count) < misled_share, misled, honest)
 
 
 def _loss(job: Job, network: CompactRefiner, batch: Examples, rng: np.random.Generator) -> Tensor:
     # A scout is less sure of new water than of the water it was trained on.
-    doubt = rng.uniform(0.6, 1.2, (BATCH, 1, 1)).astype(np.float32)
+    doubt = rng.uniform(0.6, 1.2, (len(batch.patches), 1, 1)).astype(np.float32)
     evidence = job.tensor((batch.evidence * doubt).clip(-SURE_LOGIT, SURE_LOGIT))
     with job.autocast():
         outputs = network(job.tensor(batch.patches), evidence)
