@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from deepwl_ros.core.imaging import Array, frame_scale
+from deepwl_ros.core.imaging import Array, frame_scale, size_of
 
 CLASSES = ("water", "obstacle")
 ORIGIN = "model-labelled"
@@ -29,10 +29,9 @@ def is_as_picked(corners: Array, size: tuple[int, int]) -> bool:
     return bool(is_centre.any() and (is_centre | (corners == 0) | (corners == size)).all())
 
 
-def outline(name: str, size: tuple[int, int], logits: Array) -> Outlines:
-    water = (cv2.resize(logits, size) > 0).view(np.uint8)
-    scale = frame_scale(water)
-    contours, family = cv2.findContours(water, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_NONE)
+def outline(name: str, water: Array) -> Outlines:
+    size, scale = size_of(water), frame_scale(water)
+    contours, family = cv2.findContours(water.view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_NONE)
     polygons = []
     for index in sorted(range(len(contours)), key=lambda each: -cv2.contourArea(contours[each])):
         corners = cv2.approxPolyDP(contours[index], LOOSENESS * scale, True).reshape(-1, 2)
