@@ -1,5 +1,6 @@
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -11,25 +12,35 @@ from deepwl_ros.cli.options import (
     label_options,
     run_options,
     settings_options,
+    topic_option,
 )
 from deepwl_ros.io.files import new_folder
+
+if TYPE_CHECKING:
+    from deepwl_ros.tools.evaluation.adaptation import Verdict
 
 
 @click.command()
 @click.argument("data", type=EXISTING)
 @click.option("--output", "-o", type=PATH, required=True, help="A new folder for the models.")
 @click.option(
+    "--corrected", type=EXISTING, help="Labelled frames, to learn from beside a recording."
+)
+@click.option(
     "--check",
     type=EXISTING,
-    help="Other labelled frames to judge on. [default: DATA's last quarter]",
+    help="Other labelled frames to judge on. [default: the last quarter of the labelled ones]",
 )
+@topic_option
 @label_options
 @run_options
 @settings_options("detector", without=("search", "sample_interval", "track"))
 def adapt(
     data: Path,
     output: Path,
+    corrected: Path | None,
     check: Path | None,
+    topic: str | None,
     labels: Path | None,
     water: str | None,
     length: float,
@@ -37,47 +48,54 @@ def adapt(
     device: str,
     **options: Any,
 ) -> None:
-    """Fine-tune the model on the labelled frames in DATA, and say whether that helped.
+    """Fine-tune the models on DATA: a bag, video or folder with no labels, or labelled frames.
 
-    Exits with status 2 if the new model is worse.
+    Exits with status 2 if the new models are worse.
     """
     from deepwl_ros import Detector
-    from deepwl_ros.core.result import TOLERANCE
-    from deepwl_ros.io.labels.sites import find_sites
-    from deepwl_ros.io.writers.tables import table
-    from deepwl_ros.tools.evaluation import predictions as contenders
-    from deepwl_ros.tools.evaluation import summary
-    from deepwl_ros.tools.evaluation.page import page
-    from deepwl_ros.tools.evaluation.runner import run_evaluation, site_recording
+    from deepwl_ros.io.labels.sites import find_sites, has_labels
+    from deepwl_ros.io.readers.topics import TopicSelection
+    from deepwl_ros.tools.evaluation.adaptation import judge_on_labels, judge_on_teacher
+    from deepwl_ros.tools.evaluation.predictions import models_in
     from deepwl_ros.training.job import Job
     from deepwl_ros.training.recipes import adapt as tuning
+    from deepwl_ros.training.recipes.labelling import teach
 
-    settings, sites = chosen_settings(options), find_sites(data, labels, water)
+    is_recording = not (has_labels(data) or (labels and not corrected))
+    if corrected and not is_recording:
+        raise click.UsageError(f"{data} has labels, and --corrected goes with a recording.")
+    labelled = corrected if is_recording else data
+    sites = find_sites(labelled, labels, water) if labelled else []
     learning, checking = (
         (sites, find_sites(check, water=water)) if check else tuning.hold_out(sites)
     )
     tuning.refuse_shared_frames(learning, checking)
-    start = Detector(settings)
-    with new_folder(output) as folder:
-        tuning.adapt(Job(learning, folder, length=length, seed=seed, device=device), start)
-        running = [
-            contenders.detecting("before", settings),
-            contenders.detecting("after", contenders.models_in(folder, settings)),
-        ]
-        trial = run_evaluation(
-            [site_recording(site) for site in checking], running, TOLERANCE, True
-        )
-        (folder / "report.html").write_text(page(trial, []), encoding="utf-8", errors="replace")
-    scores = summary.tables(trial)[0]
-    before, after = (trial.overall(index)["f1"] for index in range(2))
-    click.echo(f"{table(scores.header, scores.rows)}\n")
-    change = (
-        f"F1 went from {before:.3f} to {after:.3f} on {sum(map(len, checking))} held-out frames"
-    )
-    if after < before:
-        raise Shortfall(f"the new model in {output} is worse: {change}; keep the old one")
+    settings = chosen_settings(options)
+    start, verdicts = Detector(settings), []
+    with new_folder(output) as folder, TemporaryDirectory() as lessons_folder:
+        job = Job(learning, folder, length=length, seed=seed, device=device)
+        if is_recording:
+            taught, lessons = teach(data, TopicSelection(topic), start, job.device)
+            job = tuning.with_lessons(job, lessons, Path(lessons_folder))
+        tuning.adapt(job, start)
+        adapted = models_in(folder, settings)
+        if is_recording:
+            report = folder / ("agreement.html" if checking else "report.html")
+            verdicts.append(judge_on_teacher(taught, start, Detector(adapted), report))
+        if checking:
+            verdicts.append(judge_on_labels(checking, settings, adapted, folder / "report.html"))
+    _announce(verdicts, output)
+
+
+def _announce(verdicts: "list[Verdict]", output: Path) -> None:
+    """The last verdict decides: labels outrank the teacher."""
+    *others, last = verdicts
+    for text in filter(None, [*(each.change for each in others), last.table]):
+        click.echo(f"{text}\n")
+    if last.is_worse:
+        raise Shortfall(f"the new model in {output} is worse: {last.change}; keep the old one")
     click.echo(
-        f"{change}. See {output / 'report.html'}. To use the new model, set both:\n"
+        f"{last.change}. See {output / 'report.html'}. To use the new model, set both:\n"
         f"  scout_model: {output.resolve() / 'scout.onnx'}\n"
         f"  detect_model: {output.resolve() / 'wldetectnet_guided.onnx'}"
     )

@@ -3,18 +3,23 @@ import subprocess
 
 import cv2
 import numpy as np
+import pytest
 import torch
-from support import camera_frames, deepwl, refusal, write_site
+from support import camera_frames, deepwl, refusal, river, write_bag, write_site
 
 from deepwl_ros import Detector, Settings
 from deepwl_ros.detection.model import ScoutModel, WLdetectNetModel
 from deepwl_ros.detection.peepholes import cut
+from deepwl_ros.io.labels.sites import find_sites
 from deepwl_ros.training.checkpoint import save_checkpoint
+from deepwl_ros.training.data.frames import load_mixture
 from deepwl_ros.training.export import export
+from deepwl_ros.training.job import Job
 from deepwl_ros.training.networks.compact import CompactRefiner
 from deepwl_ros.training.networks.folding import fold_norms
 from deepwl_ros.training.networks.scout import MOBILENET_V3, Scout
 from deepwl_ros.training.readback import read_refiner, read_scout
+from deepwl_ros.training.recipes.adapt import with_lessons
 
 SHIPPED = ScoutModel(Settings())
 RECIPE = SHIPPED.metadata["recipe"]
@@ -121,6 +126,29 @@ def test_adapting_learns_a_sites_own_line_and_says_when_it_has_not(tmp_path):
     command = ["deepwl", "adapt", site, "-o", tmp_path / "c", "--check", true, "--length", "0.05"]
     run = subprocess.run(command, capture_output=True, text=True)
     assert run.returncode == 2 and "is worse" in run.stderr
+
+
+def test_a_recording_needs_no_labels_and_its_report_claims_only_agreement(tmp_path):
+    frames = [river(seed=seed)[0] for seed in range(5)]
+    bag, mine = write_bag(tmp_path / "<b>trip", "mcap", {"/cam": frames}), tmp_path / "mine"
+    command = ["deepwl", "adapt", bag, "-o", mine, "--length", "0.01"]
+    run = subprocess.run(command, capture_output=True, text=True)
+    said = re.search(r"with the teacher went from (\S+) to (\S+)", run.stdout + run.stderr)
+    before, after = map(float, said.groups())
+    assert run.returncode == (2 if after < before - 0.02 else 0)
+    report = (mine / "report.html").read_text()
+    assert report.count("<img") == 10 and "not accuracy" in report and "F1" not in report
+    adapted = ScoutModel(Settings(scout_model=mine / "scout.onnx"))
+    assert (adapted.water_logits(frames[0]) != SHIPPED.water_logits(frames[0])).any()
+
+    still = write_bag(tmp_path / "still", "mcap", {"/cam": [frames[0]] * 5})
+    assert "only 1 usable frame" in refusal("deepwl", "adapt", still, "-o", tmp_path / "b")
+
+
+def test_a_corrected_frame_is_drawn_more_often_than_one_of_the_teachers(site, tmp_path):
+    job = with_lessons(Job(find_sites(site), tmp_path), [river(seed=30)] * 2, tmp_path)
+    weights = np.diff(load_mixture(job, 0.5).cumulative_weights, prepend=0)
+    assert weights[0] == pytest.approx(3 * weights[-1])
 
 
 def test_calibrating_changes_confidences_and_no_line(tmp_path, detector):

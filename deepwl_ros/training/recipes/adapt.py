@@ -1,23 +1,27 @@
-"""Fine-tunes both models on a few labelled frames of a team's own water."""
+"""Fine-tunes both models on frames of a team's own water."""
 
 import math
 from dataclasses import replace
+from pathlib import Path
 
 from deepwl_ros.core.errors import InputError
+from deepwl_ros.core.imaging import Array
 from deepwl_ros.detection.detector import Detector
-from deepwl_ros.io.labels.sites import Site
+from deepwl_ros.io.labels.sites import Site, find_sites
 from deepwl_ros.training.export import export
 from deepwl_ros.training.job import Job
 from deepwl_ros.training.metadata import copy_with_metadata
 from deepwl_ros.training.readback import read_refiner
+from deepwl_ros.training.recipes.labelling import write_site
 from deepwl_ros.training.recipes.refiner import RefinerConfig, tune_refiner
 from deepwl_ros.training.recipes.scouting import tune_scout
 
-STEPS = 200  # more only learn the labels' noise
+STEPS = 300  # more only learn the labels' noise
 PACE = 0.3  # of training from ImageNet
 REFINER_CONFIG = RefinerConfig(steps=400, rounds=1, views=100, rate=5e-4, misled=(0.1, 0.0))
 HELD_OUT_SHARE = 0.25
 FEWEST_FRAMES = 4
+CORRECTED_WEIGHT = 3  # a corrected frame is drawn as often as this many of the teacher's
 
 
 def hold_out(sites: list[Site]) -> tuple[list[Site], list[Site]]:
@@ -43,11 +47,19 @@ def refuse_shared_frames(learning: list[Site], checking: list[Site]) -> None:
             raise InputError(f"{name} is both learnt from and checked on; remove one copy")
 
 
+def with_lessons(job: Job, lessons: list[tuple[Array, Array]], folder: Path) -> Job:
+    """The job with the teacher's frames as well, which are stored in `folder`."""
+    write_site(folder / "model_labelled", lessons)
+    (taught,) = find_sites(folder / "model_labelled")
+    share = len(taught) / (len(taught) + CORRECTED_WEIGHT * sum(map(len, job.sites)))
+    return replace(job, sites=[*job.sites, taught], shares={taught.name: share})
+
+
 def adapt(job: Job, start: Detector) -> None:
     """Write both models to the job's folder."""
     scout, refiner = (job.output / f"{name}.onnx" for name in ("scout", "wldetectnet_guided"))
     read_refiner(start.model)  # a model that cannot be tuned is refused before the scout's run
-    run = tune_scout(job, start.scout, STEPS, PACE, banded_share=0)
+    run = tune_scout(job, start.scout, STEPS, PACE)
     export(run.checkpoint, scout)
     run.checkpoint.unlink()
     # WLdetectNet must learn the site's line too, or it would pull the scout's back.

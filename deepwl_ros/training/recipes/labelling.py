@@ -11,11 +11,16 @@ from tqdm import tqdm
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array, shrink
 from deepwl_ros.core.pictures import read_image
+from deepwl_ros.detection.detector import Detector
 from deepwl_ros.io.files import new_folder
 from deepwl_ros.io.labels.sites import find_sites
 from deepwl_ros.io.readers.images import pictures_in
 from deepwl_ros.io.readers.reader import read_frames
+from deepwl_ros.io.readers.topics import TopicSelection
 from deepwl_ros.io.writers.overlay import write_picture
+from deepwl_ros.tools.evaluation.agreement import TaughtFrame
+from deepwl_ros.tools.picking import frames_at, pick_frames
+from deepwl_ros.tools.second_opinion import merged, water_of
 from deepwl_ros.training.data.boxes import inside_boxes, read_boxes
 from deepwl_ros.training.data.frames import FRAME_SCALE
 from deepwl_ros.training.job import Job
@@ -48,6 +53,26 @@ def with_teacher_labels(job: Job, boxed: Path | None, unlabelled: Sequence[Path]
         sites = [*job.sites, *find_sites(job.output / name)]
         job = replace(job, sites=sites, shares={**job.shares, name: share})
     return job
+
+
+def teach(
+    source: Path, choice: TopicSelection, start: Detector, device: str
+) -> tuple[list[TaughtFrame], list[tuple[Array, Array]]]:
+    """Varied frames of a recording as the teacher sees them, and pictures with masks to learn."""
+    chosen = pick_frames(start, source, choice, MOST_TAUGHT)
+    if len(chosen) < FEWEST_TAUGHT:
+        raise InputError(
+            f"only {len(chosen)} usable frame(s) of {source} differ; give {FEWEST_TAUGHT} or more"
+        )
+    teacher, taught, lessons = Teacher(device), [], []
+    for number, frame in enumerate(frames_at(source, choice, chosen, "labelling")):
+        image = shrink(frame.reduced.full(), FRAME_SCALE)
+        is_held_out = number % HELD_OUT_EVERY == HELD_OUT_EVERY // 2
+        if (own := start.detect(image).water) is not None:
+            taught.append(TaughtFrame(frame.name, image, teacher.water(image), is_held_out))
+            if not is_held_out:
+                lessons.append((image, merged(water_of(own, image), taught[-1].water)))
+    return taught, lessons
 
 
 def write_site(folder: Path, labelled: Iterable[tuple[Array, Array]]) -> None:
