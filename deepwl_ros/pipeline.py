@@ -24,7 +24,7 @@ from deepwl_ros.core.reduced import Size
 from deepwl_ros.core.result import Status, Waterline
 from deepwl_ros.core.sensors import FrameInfo, ImuSample
 from deepwl_ros.core.settings import Settings
-from deepwl_ros.detection.detector import Detector
+from deepwl_ros.detection.detector import Detector, Scouted
 from deepwl_ros.geometry.attitude import AttitudeHistory
 from deepwl_ros.geometry.calibration_file import CalibrationFile
 from deepwl_ros.geometry.calibrations import Calibrations
@@ -197,7 +197,19 @@ class Pipeline:
         """A decoder need make no more than this of a frame of that size."""
         return self._detector.working_size(size)
 
-    def detect(self, image: Array, frame: FrameInfo, size: Size | None = None) -> Detection:
+    def run_scout(self, image: Array, frame_id: str, size: Size) -> Scouted:
+        """The part of `detect` that another thread may do ahead, for frames that are to come."""
+        turns = self._mounting.turns(frame_id)
+        upright_size = size[::-1] if turns % 2 else size
+        return self._detector.run_scout(turned_image(image, turns), turns, upright_size)
+
+    def detect(
+        self,
+        image: Array,
+        frame: FrameInfo,
+        size: Size | None = None,
+        scouted: Scouted | None = None,
+    ) -> Detection:
         """`size` is the frame's as it was sent, if `image` is reduced."""
         check_frame(image)
         size, timeout = size or size_of(image), self.settings.freeze_timeout
@@ -205,8 +217,9 @@ class Pipeline:
             unusable = Waterline(Status.UNUSABLE, *size)
             return Detection(frame, unusable, FROZEN, has_lasted=True)
         turns = self._mounting.turns(frame.frame_id)
-        size = size[::-1] if turns % 2 else size
-        upright = self._detector.detect(turned_image(image, turns), frame.time, turns, size)
+        if not scouted or scouted.mask_turns != turns:  # TF may have come since
+            scouted = self.run_scout(image, frame.frame_id, size)
+        upright = self._detector.search(scouted, frame.time)
         return Detection(frame, turned_waterline(upright, -turns % 4), turns=turns)
 
     def awaits_imu(self, detection: Detection) -> bool:

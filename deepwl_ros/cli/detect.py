@@ -76,7 +76,8 @@ def detect(
         frames = read_frames(
             source, choice, sampled(settings), working=pipeline.pipeline.working_size
         )
-        for frame in read_ahead(frames, quiet=not output and sys.stdout.isatty()):
+        quiet = not output and sys.stdout.isatty()
+        for frame in read_ahead(map(pipeline.look_ahead, frames), quiet=quiet):
             result = pipeline.process(frame)
             write(frame, result)
             summary.add(result)

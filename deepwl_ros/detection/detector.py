@@ -24,6 +24,19 @@ from deepwl_ros.detection.view import ImageQuality
 
 
 @dataclass(frozen=True)
+class Scouted:
+    """What one frame shows by itself. It depends on no earlier frame."""
+
+    size: Size
+    mask_turns: int
+    canvas: Array
+    overview: Array
+    quality: ImageQuality
+    logits: Array | None  # None if the view is unusable
+    timings: dict[str, float]
+
+
+@dataclass(frozen=True)
 class _Findings:
     """What a search found, in the pixels of the canvas."""
 
@@ -72,29 +85,41 @@ class Detector:
         The ignore mask is given `mask_turns` quarter turns, for a frame that was turned upright.
         Results are in the pixels of `size`, if the frame had that size before it was reduced.
         """
+        return self.search(self.run_scout(image, mask_turns, size), time)
+
+    def run_scout(self, image: Array, mask_turns: int = 0, size: Size | None = None) -> Scouted:
+        """The first half of `detect`. It keeps no state, so another thread may run it ahead."""
         watch = Stopwatch()
         check_frame(image)
         size = size or size_of(image)
         canvas, overview = self._shrink(image, size)
         quality = ImageQuality(overview)
-        usable = quality.is_usable()
+        usable, logits = quality.is_usable(), None
         watch.lap("prepare")
-        if not usable:
+        if usable:
+            logits = self.scout.water_logits(overview)
+            watch.lap("scout")
+        return Scouted(size, mask_turns, canvas, overview, quality, logits, watch.timings)
+
+    def search(self, scouted: Scouted, time: float | None) -> Waterline:
+        """The second half of `detect`. Call it for the frames in order."""
+        watch = Stopwatch()
+        watch.timings |= scouted.timings
+        size, canvas, quality = scouted.size, scouted.canvas, scouted.quality
+        if (logits := scouted.logits) is None:
             self._tracker.reset()
             return Waterline(Status.UNUSABLE, *size, timings=watch.timings)
 
-        logits = self.scout.water_logits(overview)
-        watch.lap("scout")
         evidence = evidence_from(logits, canvas)
         if self.settings.search == "guided":
-            found = self._guided_search(canvas, overview, evidence, size, time, watch)
+            found = self._guided_search(canvas, scouted.overview, evidence, size, time, watch)
         else:
             found = self._exhaustive_search(canvas, evidence, watch)
 
         unmasked = None
         if self._ignore:
-            found = _outside(self._ignore(mask_turns), found, size_of(canvas))
-            unmasked = self._ignore(mask_turns).unmasked
+            mask = self._ignore(scouted.mask_turns)
+            found, unmasked = _outside(mask, found, size_of(canvas)), mask.unmasked
         status = Status.LINE_FOUND if found.lines else quality.status_without_line(logits, unmasked)
         watched, covered = quality.maps(unmasked)
         waterline = self._in_frame(status, found, size_of(canvas), size)

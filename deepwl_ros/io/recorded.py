@@ -2,6 +2,7 @@
 
 from deepwl_ros.core.sensors import FrameInfo
 from deepwl_ros.core.settings import Settings
+from deepwl_ros.detection.detector import Scouted
 from deepwl_ros.io.readers.frame import NANOSECONDS, Frame
 from deepwl_ros.io.readers.topics import CAMERA_INFO, IMU, TRANSFORMS
 from deepwl_ros.io.sensor_feed import SensorFeed
@@ -16,6 +17,14 @@ class RecordedPipeline:
         self._transforms = StaticTransforms()
         self.pipeline = Pipeline(settings, transforms=self._transforms)
         self._feed: SensorFeed | None = None
+        self._scouted: dict[int, Scouted] = {}  # by the frame's index
+
+    def look_ahead(self, frame: Frame) -> Frame:
+        """For the reader's thread, so that the scout runs beside the work on earlier frames."""
+        if picture := frame.picture:
+            scouted = self.pipeline.run_scout(picture.image, frame.frame_id, picture.size)
+            self._scouted[frame.index] = scouted
+        return frame
 
     def process(self, frame: Frame) -> Result:
         return self.pipeline.measure(self.detect(frame))
@@ -32,7 +41,8 @@ class RecordedPipeline:
                 take(each.message)
         if frame.picture is None:
             return Detection(_info(frame), fault=frame.fault)
-        return self.pipeline.detect(frame.picture.image, _info(frame), frame.picture.size)
+        scouted = self._scouted.pop(frame.index, None)
+        return self.pipeline.detect(frame.picture.image, _info(frame), frame.picture.size, scouted)
 
 
 def _info(frame: Frame) -> FrameInfo:

@@ -1,5 +1,6 @@
 """How every command goes through a recording: decoding beside detection, with a progress bar."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
@@ -7,9 +8,11 @@ from tqdm import tqdm
 
 from deepwl_ros.io.readers.frame import Frame
 
+AHEAD = 3  # frames, so that one slow frame leaves neither thread idle
+
 
 def read_ahead(frames: Iterable[Frame], title: str = "", quiet: bool = False) -> Iterator[Frame]:
-    """Decode the next frame while the caller works on this one.
+    """Decode the next frames while the caller works on this one.
 
     The bar shows only on a terminal, and counts the frames that are skipped too.
     """
@@ -20,9 +23,10 @@ def read_ahead(frames: Iterable[Frame], title: str = "", quiet: bool = False) ->
         with tqdm(
             desc=title, total=frame.total, unit=" frames", leave=False, disable=quiet or None
         ) as bar:
+            coming = deque(reader.submit(next, source, None) for _ in range(AHEAD - 1))
             while frame is not None:
-                coming = reader.submit(next, source, None)
+                coming.append(reader.submit(next, source, None))
                 yield frame
                 bar.total = frame.total
                 bar.update(frame.index + 1 - bar.n)
-                frame = coming.result()
+                frame = coming.popleft().result()

@@ -26,18 +26,22 @@ class Prediction:
     turns: int = 0  # quarter turns that set the frame upright
 
 
-Answer = Callable[[Frame], Prediction | None]
+@dataclass(frozen=True)
+class Predictor:
+    answer: Callable[[Frame], Prediction | None]
+    # The reader's thread calls this first, to share the work.
+    look_ahead: Callable[[Frame], Frame] = lambda frame: frame
 
 
 @dataclass(frozen=True)
 class PredictionSource:
     name: str
-    begin: Callable[[int], Answer]  # starts on the recording of that number
+    begin: Callable[[int], Predictor]  # starts on the recording of that number
     silence_scores_zero: bool = False
 
 
 def detecting(name: str, settings: Settings) -> PredictionSource:
-    def begin(_: int) -> Answer:
+    def begin(_: int) -> Predictor:
         pipeline = RecordedPipeline(settings)
 
         def answer(frame: Frame) -> Prediction:
@@ -45,7 +49,7 @@ def detecting(name: str, settings: Settings) -> PredictionSource:
             waterline, result = detection.waterline, pipeline.pipeline.measure(detection)
             return Prediction(waterline or NOTHING_SEEN, detection.fault, result, detection.turns)
 
-        return answer
+        return Predictor(answer, pipeline.look_ahead)
 
     return PredictionSource(name, begin)
 
@@ -60,7 +64,7 @@ def models_in(folder: Path, settings: Settings) -> Settings:
 
 
 def from_files(paths: tuple[Path, ...]) -> PredictionSource:
-    def begin(number: int) -> Answer:
+    def begin(number: int) -> Predictor:
         found = read_detections(paths[number])
 
         def answer(frame: Frame) -> Prediction | None:
@@ -69,13 +73,13 @@ def from_files(paths: tuple[Path, ...]) -> PredictionSource:
             width, height = frame.picture.size if frame.picture else (0, 0)
             return Prediction(replace(waterline, width=width, height=height), frame.fault)
 
-        return answer
+        return Predictor(answer)
 
     return PredictionSource(", ".join(path.name for path in paths), begin, silence_scores_zero=True)
 
 
 def as_recorded() -> PredictionSource:
-    def begin(_: int) -> Answer:
+    def begin(_: int) -> Predictor:
         waiting: dict[int | None, tuple[Waterline, float]] = {}
 
         def answer(frame: Frame) -> Prediction | None:
@@ -98,6 +102,6 @@ def as_recorded() -> PredictionSource:
             scaled = Waterline(waterline.status, *size, lines, timings={"recorded": latency})
             return Prediction(scaled, frame.fault)
 
-        return answer
+        return Predictor(answer)
 
     return PredictionSource("recorded", begin)

@@ -99,21 +99,25 @@ def _assess(
     tolerance: float,
     pictures: bool,
 ) -> Outcome:
-    answers = [each.begin(number) for each in contenders]
+    predictors, frames = [each.begin(number) for each in contenders], recording.frames
+    for predictor in predictors:
+        frames = map(predictor.look_ahead, frames)
     inventory, navigation = recording.inventory, recording.inventory.navigation
     assessments = [Assessment(tolerance, navigation.span or ()) for _ in contenders]
     shore = ShoreMapper(navigation, inventory.settings) if pictures else None
     outcome = Outcome(recording.name, assessments, inventory, shore)
     labelled = 0
-    for frame in read_ahead(recording.frames, recording.name):
+    for frame in read_ahead(frames, recording.name):
         outcome.topic, outcome.is_stills = frame.topic, frame.is_still
         label = recording.labels.get(Path(frame.name).stem)
         truth = Truth(label.water_for(frame.picture.size)) if label and frame.picture else None
         labelled += bool(truth)
         attempts = [
-            _attempt(frame, answer(frame), truth, assessment, contender.silence_scores_zero)
-            for contender, answer, assessment in zip(
-                contenders, answers, outcome.assessments, strict=True
+            _attempt(
+                frame, predictor.answer(frame), truth, assessment, contender.silence_scores_zero
+            )
+            for contender, predictor, assessment in zip(
+                contenders, predictors, outcome.assessments, strict=True
             )
         ]
         if shore and attempts[0] and attempts[0].prediction.result:
