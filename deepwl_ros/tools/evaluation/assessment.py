@@ -19,8 +19,8 @@ from deepwl_ros.tools.evaluation.trip import TripLog
 
 SURE = 0.9
 CONFIDENCE_BANDS = (0.0, 0.5, 0.7, 0.85, 0.95)  # the least of each
-# Steadiness costs more than detection, so a long recording is measured on one pair in so many.
-EVERY_PAIR_UNTIL, THEN_ONE_PAIR_IN = 400, 10
+# Steadiness is slow to measure, so in a long recording one pair stands for so many.
+EVERY_PAIR_UNTIL, THEN_ONE_PAIR_IN = 400, 25
 
 Figures = dict[str, float]
 
@@ -51,7 +51,9 @@ class Assessment:
         if frame.picture and not frame.is_still:
             count = self._counts["frames"]
             if count < EVERY_PAIR_UNTIL or count % THEN_ONE_PAIR_IN < 2:
-                self._note(**asdict(self._meter.measure(frame.picture.image, waterline)))
+                found = asdict(self._meter.measure(frame.picture.image, waterline))
+                for _ in range(1 if count < EVERY_PAIR_UNTIL else THEN_ONE_PAIR_IN):
+                    self._note(**found)
             else:
                 self._meter.forget()
         if truth:
