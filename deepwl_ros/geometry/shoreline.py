@@ -1,10 +1,9 @@
 """The banks that a trip saw, as lines on the map. Each place comes from its best view."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from deepwl_ros.core.imaging import Array
 from deepwl_ros.geometry.heading import Heading
@@ -103,10 +102,16 @@ def _reach(points: Array) -> Array:
     return np.asarray(np.maximum(SPACING, points["view_error"] / 2))
 
 
+def _tree_of(places: Array) -> Any:
+    from scipy.spatial import KDTree  # slow to import, and most reports have no shoreline
+
+    return KDTree(places)
+
+
 def _vertices(points: Array) -> Array:
     """Far views scatter about the bank, and give way to near ones. `points` begin with the best."""
     places, errors, reaches = points["place"], points["view_error"], _reach(points)
-    tree, vertices = KDTree(places), points.copy()
+    tree, vertices = _tree_of(places), points.copy()
     is_taken, is_vertex = np.zeros((2, len(points)), bool)
     for index in range(len(points)):
         if is_taken[index]:
@@ -124,7 +129,7 @@ def _vertices(points: Array) -> Array:
 def _chains(vertices: Array) -> list[list[int]]:
     """From each vertex that is left, walk both ways to the nearest that is near enough."""
     places, reaches = vertices["place"], _reach(vertices)
-    tree, is_used, chains = KDTree(places), np.zeros(len(vertices), bool), []
+    tree, is_used, chains = _tree_of(places), np.zeros(len(vertices), bool), []
     for start in range(len(vertices)):
         if is_used[start]:
             continue

@@ -4,8 +4,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from pyproj import Proj
-from scipy.ndimage import median_filter
 
 from deepwl_ros.core.imaging import Array
 
@@ -65,5 +65,6 @@ def _flat_map(origin: Array) -> Proj:
 def _are_tame(flat_map: Proj, fixes: Array) -> Array:
     """A receiver that is starting, or under a bridge, may give a fix that is far off."""
     places = np.column_stack(flat_map(fixes[:, 1], fixes[:, 2]))
-    off = np.hypot(*(places - median_filter(places, (5, 1), mode="mirror")).T)
+    about = sliding_window_view(np.pad(places, ((2, 2), (0, 0)), "reflect"), 5, axis=0)
+    off = np.hypot(*(places - np.median(about, axis=2)).T)
     return np.asarray(off <= max(WILD, off.min()))
