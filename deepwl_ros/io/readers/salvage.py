@@ -19,7 +19,7 @@ from mcap.records import Channel, Chunk, Message, Schema
 
 from deepwl_ros.core.errors import Report
 from deepwl_ros.io.readers.mcap_index import MCAP_MAGIC
-from deepwl_ros.io.readers.topics import CAMERA_INFO, CAMERAS, IMU, TRANSFORMS
+from deepwl_ros.io.readers.topics import CAMERA_INFO, CAMERAS, GPS, IMU, TRANSFORMS
 from deepwl_ros.io.typestore import typestore
 
 RECORD_HEAD = struct.Struct("<BQ")  # opcode and length
@@ -87,7 +87,7 @@ def _from_mcap(path: Path, report: Report) -> Iterator[Record]:
 
 def _as_cdr(data: bytes, encoding: str, kind: str) -> bytes | None:
     """None for JSON, Protobuf and the like, and for ROS 1 messages that we have no use for."""
-    if encoding == "ros1" and kind in (*CAMERAS, CAMERA_INFO, IMU, TRANSFORMS):
+    if encoding == "ros1" and kind in (*CAMERAS, CAMERA_INFO, GPS, IMU, TRANSFORMS):
         return bytes(typestore().ros1_to_cdr(data, kind))
     return data if encoding == "cdr" else None
 
