@@ -114,7 +114,8 @@ def _caption(attempt: Attempt) -> str:
     sight, waterline = attempt.sight, attempt.prediction.waterline
     parts = [f"{'blind, because ' * sight.blind}{sight.trouble.cause}"] if sight.trouble else []
     if waterline.polylines:
-        parts.append(f"{1 - sight.line_width:.0%} of the width has no line")
+        if missing := round(1 - sight.line_width, 2):
+            parts.append(f"{missing:.0%} of the width has no line")
         if not math.isnan(waterline.confidence):
             parts.append(f"confidence {waterline.confidence:.2f}")
     elif waterline.status is not Status.UNUSABLE:

@@ -59,8 +59,8 @@ SAFETY: Columns = {
     "false_alarm": ("false alarm", f"The nearest line is over {FALSE_ALARM:g} px from any land."),
 }
 SURE: Columns = {
-    "sure_share": ("share of points", "How much of the line is this sure."),
-    "sure_right": ("share of them right", "How much of that is within the tolerance."),
+    "sure_share": ("fraction of points", "How much of the line is this sure."),
+    "sure_right": ("fraction of them right", "How much of that is within the tolerance."),
 }
 OBJECTS = {"each value": "Things with water all round, by their size, that got a line."}
-RELIABILITY = {"share right": "It is near the mean confidence if the confidence can be trusted."}
+RELIABILITY = {"fraction right": "It is near the mean confidence if the confidence can be trusted."}

@@ -30,7 +30,7 @@ def page(trial: EvaluationResult, losses: list[str]) -> str:
             f"<p>Results of {legend}. Lengths are pixels of a 1440x1080 frame.</p>",
             *map(_table, sorted(tables(trial), key=lambda table: table.is_papers)),
             *(
-                f'<h3>{escape(f"{each.name} {each.topic}")}, frame by frame</h3><div class="pairs">'
+                f'<h3>Frame by frame: {escape(f"{each.name} {each.topic}")}</h3><div class="pairs">'
                 f"{chart(each, 'confidence', 'Mean confidence', np.fmin)}"
                 f"{chart(each, 'latency_ms', 'Latency in ms', np.fmax)}</div>"
                 for each in trial.outcomes

@@ -62,7 +62,7 @@ def tables(trial: EvaluationResult) -> list[Table]:
         listing(f"The paper's metrics, at a tolerance of {trial.tolerance:g} px", glossary.PAPER),
         listing("What the scan tells a boat", glossary.SCAN),
         stability_table({name: assessment.scores for name, assessment in judged}),
-        listing("Shares of the image's columns", glossary.SAFETY),
+        listing("Fractions of the image's columns", glossary.SAFETY),
         Table(
             "Objects in the water that were found",
             ["site", *(f"from {size} px" for size in OBJECT_SIZES)],
@@ -72,7 +72,7 @@ def tables(trial: EvaluationResult) -> list[Table]:
         listing(f"Points with a confidence of {SURE} or more", glossary.SURE),
         Table(
             "Confidence against the truth",
-            ["site", "from", "share of points", "mean confidence", "share right"],
+            ["site", "from", "fraction of points", "mean confidence", "fraction right"],
             [[name, *band] for name, assessment in judged for band in assessment.reliability()],
             glossary.RELIABILITY,
         ),

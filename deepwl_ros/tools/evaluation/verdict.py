@@ -76,7 +76,7 @@ def _headline(trip: Trip, blind: float, clock: Clock) -> str:
         lost = clock.length(blind * trip.length)
         return f"The boat was blind for {percent(blind)} of {clock.whole} ({lost} of {whole})."
     seen = "The boat saw the way ahead" if trip.has_metres else "The view was usable"
-    return f"{seen} for all of {clock.whole} ({whole})."
+    return f"{seen} {'in every picture' if clock.is_stills else 'all the time'} ({whole})."
 
 
 def _listed(causes: list[tuple[str, float]], clock: Clock) -> str:
@@ -127,4 +127,4 @@ def _against_labels(figures: Figures) -> str:
         )
         if not math.isnan(figures[name])
     ]
-    return f"In the {figures['labelled']} labelled frame(s), {', and '.join(found)}." * bool(found)
+    return f"In the labelled frames, {', and '.join(found)}." if found else ""
