@@ -5,6 +5,7 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,6 +26,13 @@ EVERY_PAIR_UNTIL, THEN_ONE_PAIR_IN = 400, 25
 Figures = dict[str, float]
 
 
+class Marks(NamedTuple):
+    """Of one labelled frame."""
+
+    f1: float
+    near_missed: int  # degrees of near bank that the scan does not have
+
+
 class Assessment:
     def __init__(self, tolerance: float, span: tuple[float, ...] = ()) -> None:
         self._tolerance, self._meter = tolerance, SteadinessMeter()
@@ -40,7 +48,7 @@ class Assessment:
         """`time`, `confidence` and `latency_ms` have one value for each result."""
         return np.array(self._series[name])
 
-    def add(self, frame: Frame, waterline: Waterline, truth: Truth | None) -> None:
+    def add(self, frame: Frame, waterline: Waterline, truth: Truth | None) -> Marks | None:
         self._start = frame.time if self._start is None else self._start
         self._counts.update(["frames", waterline.status.value, *["bad_frames"] * bool(frame.fault)])
         self._note(
@@ -56,8 +64,7 @@ class Assessment:
                     self._note(**found)
             else:
                 self._meter.forget()
-        if truth:
-            self._judge(waterline, truth)
+        return self._judge(waterline, truth) if truth else None
 
     def add_unanswered(self, scores_zero: bool) -> None:
         self._counts["unanswered"] += 1
@@ -67,11 +74,12 @@ class Assessment:
         for name, value in values.items():
             self._series[name].append(value)
 
-    def _judge(self, waterline: Waterline, truth: Truth) -> None:
+    def _judge(self, waterline: Waterline, truth: Truth) -> Marks:
         self.scores.append(
             truth.score((line.points for line in waterline.polylines), self._tolerance)
         )
-        self._counts.update(count_bearings(truth.water, waterline))
+        bearings = count_bearings(truth.water, waterline)
+        self._counts.update(bearings)
         safety = judge_safety(truth.with_specks, waterline, self._tolerance)
         self._note(
             overclaim=safety.overclaim, unknown=safety.unknown, false_alarm=safety.false_alarm
@@ -89,6 +97,7 @@ class Assessment:
         self._counts.update(
             points=len(sure), sure=int(sure.sum()), sure_right=int(right[sure].sum())
         )
+        return Marks(self.scores[-1].f1, bearings["near"] - bearings["near_seen"])
 
     def reliability(self) -> list[tuple[float, float, float, float]]:
         """For each band: its least confidence, share of points, mean confidence and share right."""

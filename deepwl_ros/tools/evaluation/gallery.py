@@ -12,7 +12,9 @@ from deepwl_ros.geometry.upright import turned_image
 from deepwl_ros.io.readers.frame import Frame
 from deepwl_ros.io.writers.overlay import YELLOW, draw_comparison
 from deepwl_ros.io.writers.summary import cause_of
+from deepwl_ros.tools.evaluation.assessment import Marks
 from deepwl_ros.tools.evaluation.document import as_jpeg
+from deepwl_ros.tools.evaluation.near_banks import CRASH_BINS
 from deepwl_ros.tools.evaluation.predictions import Prediction
 from deepwl_ros.tools.evaluation.sight import Sight
 
@@ -28,13 +30,13 @@ class Attempt:
 
     prediction: Prediction
     sight: Sight
-    f1: float | None = None  # if the frame is labelled
+    marks: Marks | None = None  # if the frame is labelled
 
     @property
     def mark(self) -> float:
         """Lower is worse. With no label: blind, then the width that is missing or unsure."""
-        if self.f1 is not None:
-            return self.f1
+        if self.marks:
+            return self.marks.f1 - self.marks.near_missed / CRASH_BINS
         confidence = self.prediction.waterline.confidence
         is_stated = self.sight.line_width and not math.isnan(confidence)
         return self.sight.known_width * (confidence if is_stated else 1) - 2 * self.sight.blind
@@ -42,7 +44,7 @@ class Attempt:
     @property
     def kind(self) -> str:
         """What frames have in common that show the same thing."""
-        if self.f1 is not None:
+        if self.marks:
             return ""
         if self.sight.trouble and self.sight.blind:
             return cause_of(self.sight.trouble.message)
@@ -120,6 +122,8 @@ def _caption(attempt: Attempt) -> str:
             parts.append(f"confidence {waterline.confidence:.2f}")
     elif waterline.status is not Status.UNUSABLE:
         parts.append(waterline.status.value.replace("_", " "))
-    if attempt.f1 is not None:
-        parts.append(f"F1 {attempt.f1:.2f}")
+    if marks := attempt.marks:
+        if marks.near_missed:
+            parts.append(f"{marks.near_missed} degrees of near bank are missed")
+        parts.append(f"F1 {marks.f1:.2f}")
     return "; ".join(parts)

@@ -116,7 +116,7 @@ def _pictures(outcome: Outcome, names: list[str], trip: Trip, clock: Clock) -> I
         for name, view in zip(names, exhibit.views, strict=True)
     )
     order = (
-        "The lowest F1 comes first. The truth is red."
+        "Those that miss a near bank come first, then those with a low F1. The truth is red."
         if outcome.assessments[0].scores
         else "Blind frames come first, then those that miss the most of their line."
     )

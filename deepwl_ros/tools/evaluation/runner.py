@@ -148,5 +148,5 @@ def _attempt(
         return None
     sight = sight_of(frame, prediction)
     assessment.log.add(frame, sight)
-    assessment.add(replace(frame, fault=prediction.fault), prediction.waterline, truth)
-    return Attempt(prediction, sight, assessment.scores[-1].f1 if truth else None)
+    marks = assessment.add(replace(frame, fault=prediction.fault), prediction.waterline, truth)
+    return Attempt(prediction, sight, marks)

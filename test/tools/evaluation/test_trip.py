@@ -11,7 +11,7 @@ from deepwl_ros.core.result import Polyline, Status, Waterline
 from deepwl_ros.geometry.ranges import Ranges
 from deepwl_ros.io.readers.frame import Frame
 from deepwl_ros.pipeline import Result
-from deepwl_ros.tools.evaluation.assessment import Assessment
+from deepwl_ros.tools.evaluation.assessment import Assessment, Marks
 from deepwl_ros.tools.evaluation.bands import SLOTS, bands_of
 from deepwl_ros.tools.evaluation.gallery import Attempt, Gallery
 from deepwl_ros.tools.evaluation.predictions import Prediction
@@ -141,3 +141,11 @@ def test_the_worst_frames_miss_the_most_and_a_blackout_does_not_crowd_them_out()
     times = [each.time for each in gallery.worst]
     assert times[:4] == [101, 111, 50, 30] and len(times) == 6 and 40 not in times
     assert gallery.worst[2].views[0][0] == "50% of the width has no line; confidence 0.99"
+
+
+def test_with_labels_a_missed_wall_is_worse_than_a_low_f1():
+    gallery = Gallery()
+    for time, marks in [(0, Marks(0.9, 0)), (10, Marks(0.2, 0)), (20, Marks(0.8, 12))]:
+        frame = frame_at(time)
+        gallery.offer_worst(frame, [Attempt(WHOLE, sight_of(frame, WHOLE), marks)], None)
+    assert [each.time for each in gallery.worst] == [20, 10, 0]
