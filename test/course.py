@@ -54,11 +54,11 @@ def view_at(time, size=SIZE):
     return noisy(slid, round(1000 * time))
 
 
-def write_course(path, seconds=LAP, rate=4, without=(), picture=view_at, gps_topics=(GPS,)):
+def write_course(path, seconds=LAP, rate=4, without=(), picture=view_at, fix_every=1):
     """`picture` gives the frame for a time, or None for none.
 
-    The IMU's yaw counts from where it was switched on. The GPS gives one fix a second, on a clock
-    of its own, and wanders by the 0.3 m that it states.
+    The IMU's yaw counts from where it was switched on. The GPS has a clock of its own,
+    and wanders by the 0.3 m that it states.
     """
     store, connections, unstated = typestore(), {}, np.zeros(9)
 
@@ -91,8 +91,7 @@ def write_course(path, seconds=LAP, rate=4, without=(), picture=view_at, gps_top
         longitude, latitude = ORIGIN + antenna / DEGREE
         status, covariance = make("sensor_msgs/NavSatStatus", 0, 1), 0.09 * np.eye(3).ravel()
         fields = header(time + 18, "gps"), status, latitude, longitude, 0, covariance, 2
-        for topic in gps_topics:
-            write(topic, time, make("sensor_msgs/NavSatFix", *fields))
+        write(GPS, time, make("sensor_msgs/NavSatFix", *fields))
 
     def write_frame(time, image):
         stamped, jpeg = header(time, "bow"), cv2.imencode(".jpg", image)[1].ravel()
@@ -110,7 +109,7 @@ def write_course(path, seconds=LAP, rate=4, without=(), picture=view_at, gps_top
         for tick in range(round(20 * seconds) + 1):
             time = tick / 20
             write_imu(time)
-            if tick % 20 == 0:
+            if tick % (20 * fix_every) == 0:
                 write_fix(time)
             if tick % (20 // rate) == 0 and (image := picture(time)) is not None:
                 write_frame(time, image)

@@ -11,7 +11,7 @@ import numpy as np
 
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.geometry.heading import Heading, find_heading, yaw_of
-from deepwl_ros.geometry.track import Fix, Track
+from deepwl_ros.geometry.track import LONGEST_GAP, Fix, Track
 from deepwl_ros.io.readers.bagfiles import Bag
 from deepwl_ros.io.readers.frame import NANOSECONDS, stamp_of
 from deepwl_ros.io.readers.reader import bag_files
@@ -76,6 +76,8 @@ def read_navigation(bag: Bag, options: NavigationOptions, base_frame: str) -> Na
         )
         return found
     found.track = Track(np.reshape(log.fixes, (-1, len(Fix._fields))))
+    if len(gaps := np.diff(found.track.times)) and (gap := np.median(gaps)) > LONGEST_GAP:
+        found.notes.append(f"the GPS gives a fix only every {gap:.0f} s; a map needs one a second")
     with suppress(InputError):
         x, y = log.transforms(base_frame, log.antenna_frame)[:2, 3].tolist()
         found.antenna = x, y

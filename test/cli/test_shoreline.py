@@ -5,7 +5,7 @@ import subprocess
 
 import numpy as np
 import pytest
-from course import DEGREE, GPS, IMU, INFO, MOUNTING, ORIGIN, SHORE, off_shore, write_course
+from course import DEGREE, GPS, IMU, INFO, MOUNTING, ORIGIN, SHORE, off_shore, view_at, write_course
 from support import refusal, write_site
 
 
@@ -46,6 +46,14 @@ def test_a_bag_that_gives_no_shoreline_gives_its_track_and_says_why(
 ):
     notes, kinds = mapped(write_course(tmp_path / "lap", 12, 1, without), *options)
     assert lack in notes and list(kinds) == ["track"]
+
+
+def test_a_gps_that_is_too_slow_gives_its_fixes_and_is_named(tmp_path):
+    bag = write_course(
+        tmp_path / "lap", 15, 1, picture=lambda time: view_at(0) if time < 1 else None, fix_every=5
+    )
+    notes, kinds = mapped(bag, *MOUNTING)
+    assert "only every 5 s" in notes and len(kinds["track"]) == 4 and "shore" not in kinds
 
 
 def test_with_no_gps_nothing_is_written(tmp_path):

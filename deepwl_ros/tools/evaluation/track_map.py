@@ -9,7 +9,7 @@ from deepwl_ros.core.imaging import Array
 from deepwl_ros.detection.tracing import runs
 from deepwl_ros.geometry.shoreline import Piece
 from deepwl_ros.geometry.track import Track
-from deepwl_ros.tools.evaluation.bands import Band
+from deepwl_ros.tools.evaluation.bands import UNKNOWN, Band
 
 WIDTH, LOWEST, HIGHEST, MARGIN, FOOT = 360, 110, 400, 25, 14
 SMALLEST_SPAN = 20.0  # metres, so that a moored boat's GPS noise does not look like a trip
@@ -29,7 +29,13 @@ class TrackMap:
 
     def svg(self, band: Band, marks: Iterable[tuple[str, float]]) -> str:
         """`marks` are a letter or a digit, and the time at whose place it stands."""
-        parts = [self._path([piece.places for piece in self._shore], SHORE, 1.5)]
+        lone_fixes = [
+            self._track.places[each] for each in self._track.stretches() if len(each) == 1
+        ]
+        parts = [
+            self._path([piece.places for piece in self._shore], SHORE, 1.5),
+            self._path(lone_fixes, UNKNOWN, 4),
+        ]
         for colour, slots in band.runs():
             lines = (self._slot_edges[run.start : run.stop + 1] for run in slots)
             fixed = [line[run] for line in lines for run in runs(~np.isnan(line[:, 0]), 1)]
