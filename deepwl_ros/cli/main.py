@@ -53,6 +53,11 @@ def deepwl(context: click.Context) -> None:
         click.echo(context.get_help())
 
 
+# Click would cut each command's first sentence short with "...", rather than wrap it.
+for _command in deepwl.commands.values():
+    _command.short_help = _command.get_short_help_str(limit=200)
+
+
 def main() -> None:
     limit_libraries()
     # A stop from outside unwinds like Ctrl-C, so that no draft file or node is left behind.
