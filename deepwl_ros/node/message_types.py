@@ -19,7 +19,7 @@ def message_class(kind: str) -> Any:
     return getattr(import_module(package.replace("/", ".")), name)
 
 
-def _make(kind: str, **fields: Any) -> Any:
+def make_message(kind: str, **fields: Any) -> Any:
     for name, value in fields.items():
         if isinstance(value, np.ndarray):
             # Any other sequence would be checked number by number.
@@ -27,7 +27,7 @@ def _make(kind: str, **fields: Any) -> Any:
     return message_class(kind)(**fields)
 
 
-MESSAGES = Messages(_make)
+MESSAGES = Messages(make_message)
 
 
 def header_at(stamp_ns: int, frame_id: str = "camera") -> Header:

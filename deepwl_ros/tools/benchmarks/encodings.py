@@ -9,7 +9,9 @@ import av
 import cv2
 import numpy as np
 
+from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array, size_of
+from deepwl_ros.core.reduced import Size
 from deepwl_ros.io.pixel_layouts import LAYOUTS, Layout
 from deepwl_ros.io.readers.topics import COMPRESSED, RAW
 
@@ -20,6 +22,11 @@ VIDEO_ENCODERS = {
     "h264": ("libx264", _LIVE),
     "h265": ("libx265", _LIVE | {"x265-params": "log-level=none"}),
 }
+# One of each kind that costs differently.
+ENCODINGS = (
+    *("jpeg", "png", *VIDEO_ENCODERS, "bgr8", "rgb8", "bgra8", "mono8"),
+    *("rgb16", "mono16", "bayer_rggb8", "bayer_rggb16", "yuyv", "nv12"),
+)
 FROM_BGR = {
     cv2.COLOR_GRAY2BGR: cv2.COLOR_BGR2GRAY,
     cv2.COLOR_RGB2BGR: cv2.COLOR_BGR2RGB,
@@ -28,12 +35,20 @@ FROM_BGR = {
 }
 
 
+def check_encoding(encoding: str, size: Size) -> None:
+    if encoding not in (*ENCODINGS, *LAYOUTS):
+        raise InputError(f"cannot send {encoding!r}; use one such as {', '.join(ENCODINGS)}")
+    shares_colour = encoding in VIDEO_ENCODERS or (encoding in LAYOUTS and LAYOUTS[encoding].order)
+    if shares_colour and (size[0] % 2 or size[1] % 2):
+        raise InputError(f"a {encoding} frame cannot be {size[0]}x{size[1]}; give even sides")
+
+
 def message_type(encoding: str) -> str:
     return RAW if encoding in LAYOUTS else COMPRESSED
 
 
 def encode(images: Iterable[Array], encoding: str) -> Iterator[dict[str, Any]]:
-    """The fields of each message, but for its header. The sides must be even."""
+    """The fields of each message, but for its header."""
     if encoding in VIDEO_ENCODERS:
         for data, _ in encode_video(images, *VIDEO_ENCODERS[encoding]):
             yield {"format": encoding, "data": np.frombuffer(data, np.uint8)}

@@ -6,11 +6,12 @@ import time
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from deepwl_ros_msgs.msg import Waterline
 from diagnostic_msgs.msg import DiagnosticArray
-from sensor_msgs.msg import CameraInfo, Image, Imu, LaserScan
+from sensor_msgs.msg import CameraInfo, Imu, LaserScan
 from tqdm import trange
 
 from deepwl_ros.checks.frozen import BUFFERS
@@ -19,9 +20,9 @@ from deepwl_ros.core.settings import Settings
 from deepwl_ros.io.readers.frame import NANOSECONDS, stamp_of
 from deepwl_ros.io.readers.topics import info_topic
 from deepwl_ros.io.writers.ros_messages import had_picture
-from deepwl_ros.io.writers.tables import table
-from deepwl_ros.node.message_types import header_at, image_message
+from deepwl_ros.node.message_types import header_at, make_message, message_class
 from deepwl_ros.node.subscriptions import IMU_TOPIC, INPUT_TOPIC
+from deepwl_ros.tools.benchmarks.encodings import encode, message_type
 from deepwl_ros.tools.ros.rig import Rig, node_command, running_node, settings_arguments
 
 IMU_SAMPLES_PER_FRAME = 2
@@ -37,6 +38,7 @@ WARM_UP_SHARE = 0.1
 class Load:
     frames: int
     rate: float
+    encoding: str
     reliable: bool = True
     faults: bool = False
     profile: Path | None = None
@@ -66,13 +68,19 @@ class _Boat:
             # Back by other frames than forth, so that a clip has neither a cut nor a repeat.
             images = images[::2] + images[1::2][::-1]
         width, height = size_of(images[0])
-        sizes = [(width, height), *[(max(160, height), max(120, height // 2))] * load.faults]
+        sizes = [(width, height), *[(max(160, height), max(120, height // 4 * 2))] * load.faults]
+        kind = message_type(load.encoding)
         self._messages = [
-            [image_message(resize(image, size), header_at(0)) for image in images] for size in sizes
+            [
+                make_message(kind, **fields)
+                for fields in encode((resize(image, size) for image in images), load.encoding)
+            ]
+            for size in sizes
         ]
+        self._sizes, self._kind = sizes, message_class(kind)
         self._info = rig.camera(CameraInfo, info_topic(INPUT_TOPIC)) if metres else None
         self._imu = rig.node.create_publisher(Imu, IMU_TOPIC, 50) if metres else None
-        self._camera = rig.camera(reliable=load.reliable)
+        self._camera = rig.camera(self._kind, reliable=load.reliable)
         self._offset = 0
         self.sent_at: dict[int, float] = {}
         self.faults: Counter[str] = Counter()
@@ -85,7 +93,7 @@ class _Boat:
             self._rig.spin(0.2)
             self._rig.node.destroy_publisher(self._camera)
             self._rig.spin(1.0)
-            self._camera = self._rig.camera(reliable=self._load.reliable)
+            self._camera = self._rig.camera(self._kind, reliable=self._load.reliable)
             self.faults["camera_silences"] += 1
         return due
 
@@ -97,14 +105,14 @@ class _Boat:
         if self._due(number, TIME_JUMP):
             self._offset = A_DAY - self._offset
             self.faults["time_jumps"] += 1
-        sized = self._messages[number // SIZE_CHANGE % len(self._messages)]
-        message = sized[number % len(sized)]
-        width, height, header = message.width, message.height, header_at(self._now())
+        form = number // SIZE_CHANGE % len(self._sizes)
+        message = self._messages[form][number % len(self._messages[form])]
+        (width, height), header = self._sizes[form], header_at(self._now())
         if self._info:
             k = [0.7 * width, 0.0, width / 2, 0.0, 0.7 * width, height / 2, 0.0, 0.0, 1.0]
             self._info.publish(CameraInfo(header=header, width=width, height=height, k=k))
         if self._due(number, CORRUPT):
-            message = Image(width=width, height=height, step=3 * width, encoding="bgr8")
+            message = self._kind()
             self.faults["bad_frames"] += 1
         message.header = header
         self.sent_at[stamp_of(header)] = time.monotonic()
@@ -114,7 +122,7 @@ class _Boat:
         return time.time_ns() + self._offset
 
 
-def benchmark_node(settings: Settings, images: list[Array], load: Load) -> str:
+def benchmark_node(settings: Settings, images: list[Array], load: Load) -> dict[str, object]:
     command = node_command(*settings_arguments(settings))
     with running_node(command, load.profile) as rig:
         pid, sent_at = rig.process.pid, dict[int, float]()
@@ -152,7 +160,7 @@ def benchmark_node(settings: Settings, images: list[Array], load: Load) -> str:
         rig.spin(IDLE_SECONDS)
         idle = (_cpu_seconds(pid) - idle) / IDLE_SECONDS
         peak, counted = _megabytes(pid, "VmHWM"), {pair.key: pair.value for pair in reports[-1]}
-    rows: list[list[object]] = [
+    rows: list[list[Any]] = [
         ["frames sent", f"{load.frames} at {load.frames / elapsed:.1f} Hz"],
         ["results received", f"{len(delays)} at {len(delays) / elapsed:.1f} Hz"],
         ["scans with ranges", len(scans)],
@@ -161,6 +169,7 @@ def benchmark_node(settings: Settings, images: list[Array], load: Load) -> str:
             "{:.1f} / {:.1f} ms".format(*np.percentile(delays, [50, 99])),
         ],
         ["cores used, busy / idle", f"{used / elapsed:.2f} / {idle:.3f}"],
+        ["CPU for each result", f"{1000 * used / len(delays):.1f} ms"],
         ["peak memory", f"{peak:.0f} MB"],
     ]
     if load.faults and len(memory) >= 10:
@@ -170,4 +179,4 @@ def benchmark_node(settings: Settings, images: list[Array], load: Load) -> str:
             [f"{name}, counted / made", f"{counted[name]} / {made}"]
             for name, made in boat.faults.items()
         ]
-    return table(["node", "measured"], rows)
+    return dict(rows)
