@@ -34,12 +34,12 @@ class Attempt:
 
     @property
     def mark(self) -> float:
-        """Lower is worse. With no label: blind, then the width that is missing or unsure."""
+        """Lower is worse. With no label: blind, then a missing line, then an unsure one."""
         if self.marks:
             return self.marks.f1 - self.marks.near_missed / CRASH_BINS
         confidence = self.prediction.waterline.confidence
         is_stated = self.sight.line_width and not math.isnan(confidence)
-        return self.sight.known_width * (confidence if is_stated else 1) - 2 * self.sight.blind
+        return self.sight.known_width**2 * (confidence if is_stated else 1) - 2 * self.sight.blind
 
     @property
     def kind(self) -> str:
@@ -114,13 +114,13 @@ def _view(frame: Reduced, attempt: Attempt | None, water: Array | None) -> tuple
 
 def _caption(attempt: Attempt) -> str:
     sight, waterline = attempt.sight, attempt.prediction.waterline
-    parts = [f"{'blind, because ' * sight.blind}{sight.trouble.cause}"] if sight.trouble else []
+    parts = [f"blind, because {sight.trouble.cause}"] if sight.blind and sight.trouble else []
     if waterline.polylines:
         if missing := round(1 - sight.line_width, 2):
             parts.append(f"{missing:.0%} of the width has no line")
         if not math.isnan(waterline.confidence):
             parts.append(f"confidence {waterline.confidence:.2f}")
-    elif waterline.status is not Status.UNUSABLE:
+    elif not parts:
         parts.append(waterline.status.value.replace("_", " "))
     if marks := attempt.marks:
         if marks.near_missed:
