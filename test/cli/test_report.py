@@ -74,7 +74,7 @@ def test_a_report_opens_with_what_the_skipper_must_know(tmp_path):
 @pytest.mark.parametrize(
     ("without", "options", "lacks", "maps"),
     [
-        ([IMU], MOUNTING, ["no IMU, so the boat is taken as level", "no shoreline"], 3),
+        ([IMU], MOUNTING, ["taken as level. If the boat had none", "no shoreline"], 3),
         ([GPS], MOUNTING, ["no NavSatFix"], 0),
         ([INFO], [*MOUNTING, "--heading-offset", 117], ["no CameraInfo"], 2),
         ([IMU, GPS, INFO], [], ["mounting is not", "no CameraInfo", "no IMU", "no NavSatFix"], 0),

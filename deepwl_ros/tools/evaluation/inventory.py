@@ -33,7 +33,8 @@ def take_inventory(
         lacks.append("no metres: the camera's mounting is not given; add --params-file")
         if bag and CAMERA_INFO not in kinds and not settings.states_calibration:
             lacks.append(f"{name} has no CameraInfo, so metres also need --calibration-file")
-    settings = with_what_is_there(settings, name, kinds, lacks.append)
+    warning = ". If the boat had none either, the node was blind" if bag else ""
+    settings = with_what_is_there(settings, name, kinds, lambda lack: lacks.append(lack + warning))
     if not bag:
         return Inventory(settings, lacks=lacks)
 
