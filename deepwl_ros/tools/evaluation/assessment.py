@@ -20,8 +20,8 @@ from deepwl_ros.tools.evaluation.trip import TripLog
 
 SURE = 0.9
 CONFIDENCE_BANDS = (0.0, 0.5, 0.7, 0.85, 0.95)  # the least of each
-# Steadiness is slow to measure, so in a long recording one pair stands for so many.
-EVERY_PAIR_UNTIL, THEN_ONE_PAIR_IN = 400, 25
+# Steadiness is slow to measure, so a recording of over so many frames gives only so many pairs.
+SHORT, PAIRS = 400, 100
 
 Figures = dict[str, float]
 
@@ -36,6 +36,7 @@ class Marks(NamedTuple):
 class Assessment:
     def __init__(self, tolerance: float, span: tuple[float, ...] = ()) -> None:
         self._tolerance, self._meter = tolerance, SteadinessMeter()
+        self._measured_at = 0
         self.log = TripLog(span)
         self.scores: list[Scores] = []
         self._counts: Counter[str] = Counter()
@@ -57,13 +58,7 @@ class Assessment:
             latency_ms=1000 * waterline.processing_time if waterline.timings else math.nan,
         )
         if frame.picture and not frame.is_still:
-            count = self._counts["frames"]
-            if count < EVERY_PAIR_UNTIL or count % THEN_ONE_PAIR_IN < 2:
-                found = asdict(self._meter.measure(frame.picture.image, waterline))
-                for _ in range(1 if count < EVERY_PAIR_UNTIL else THEN_ONE_PAIR_IN):
-                    self._note(**found)
-            else:
-                self._meter.forget()
+            self._measure_steadiness(frame, frame.picture.image, waterline)
         return self._judge(waterline, truth) if truth else None
 
     def add_unanswered(self, scores_zero: bool) -> None:
@@ -73,6 +68,19 @@ class Assessment:
     def _note(self, **values: float) -> None:
         for name, value in values.items():
             self._series[name].append(value)
+
+    def _measure_steadiness(self, frame: Frame, image: Array, waterline: Waterline) -> None:
+        count = self._counts["frames"]
+        expected = max(count, (frame.total or 0) * count // (frame.index + 1))
+        stride, since = 1 if expected <= SHORT else expected // PAIRS, count - self._measured_at
+        if since < stride - 1:
+            self._meter.forget()
+            return
+        found = asdict(self._meter.measure(image, waterline))
+        if since >= stride:
+            self._measured_at = count
+            for _ in range(since):  # it stands for the pairs that were left out
+                self._note(**found)
 
     def _judge(self, waterline: Waterline, truth: Truth) -> Marks:
         self.scores.append(
