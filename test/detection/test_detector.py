@@ -39,7 +39,8 @@ def test_grey_bgra_and_strided_frames_equal_their_bgr_form(detector):
         (image[:, ::-1], image[:, ::-1].copy()),
     ]:
         found, expected = (np.vstack(points_of(detector.detect(each))) for each in (given, plain))
-        np.testing.assert_allclose(found, expected, atol=0.1)
+        # On ARM, OpenCV rounds differently as it resizes one, three or four channels.
+        np.testing.assert_allclose(found, expected, atol=0.5)
 
 
 @pytest.mark.parametrize(
