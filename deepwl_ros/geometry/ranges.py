@@ -69,11 +69,10 @@ def measure(
         return Ranges(range_max)
     lines = _Lines(waterline, camera, pose)
     view = probe(waterline, camera, pose, BEARINGS, range_max)
-    doubted, new_land = (
-        _nearest(pose.on_water(camera.rays(points)))
-        for points in (waterline.doubts, waterline.new_land)
-    )
-    nearest = np.minimum.reduce([lines.nearest, doubted, view.land_at_foot])
+    doubt_rays = camera.rays(waterline.doubts)
+    doubts = pose.on_water(doubt_rays)
+    new_land = _nearest(pose.on_water(camera.rays(waterline.new_land)))
+    nearest = np.minimum.reduce([lines.nearest, _nearest(doubts), view.land_at_foot])
 
     # No waterline lies above the horizon: a near thing was taken for water, or the tilt is wrong.
     highest = HORIZON_MARGIN + settings.attitude_error
@@ -83,9 +82,11 @@ def measure(
     # A line places the end of the water more finely than the probes do.
     seen_to = np.minimum(np.where(nearest <= view.broken_at, nearest, view.water_to), new_land)
     # Water that ends at a near range is proven by that range.
-    seen_to[~plausible & (seen_to >= range_max)] = 0
+    # An unconfirmed far bank proves nothing clear, but leaves the water before it seen.
+    bounded = plausible | (_least(in_bins(doubts), _elevations(doubt_rays, pose)) <= highest)
+    seen_to[~bounded & (seen_to >= range_max)] = 0
     scan = np.where(nearest <= range_max, nearest.clip(NEAREST), np.nan)
-    scan[(seen_to >= range_max) & (nearest > range_max)] = np.inf
+    scan[plausible & (seen_to >= range_max) & (nearest > range_max)] = np.inf
     # The edge of a cover looks like a bank, and anything may be behind it.
     scan[view.covered] = np.nan
     return Ranges(
@@ -110,7 +111,7 @@ class _Lines:
         starts = np.flatnonzero((owners[1:] == owners[:-1]) & np.isfinite(np.diff(places[:, 0])))
         segments, bins, reaches = _crossings(places[starts], places[starts + 1])
         self.nearest = np.minimum(_nearest(places), _least(bins, reaches))
-        degrees = np.degrees(np.arcsin((rays @ pose.rotation[2]).clip(-1, 1)))
+        degrees = _elevations(rays, pose)
         crossing = np.minimum(degrees[starts], degrees[starts + 1])[segments]
         lowest = np.minimum(_least(in_bins(places), degrees), _least(bins, crossing))
         self.elevation: Array = np.where(np.isfinite(lowest), lowest, np.nan)
@@ -121,6 +122,11 @@ class _Lines:
         depth = np.full(len(places), -settings.base_height)
         columns = [places, depth, confidences, _uncertainty(places, self._pose, angle_errors)]
         return np.asarray(np.column_stack(columns)[np.hypot(*places.T) <= range_max], np.float32)
+
+
+def _elevations(rays: Array, pose: Pose) -> Array:
+    """Degrees above the horizon."""
+    return np.asarray(np.degrees(np.arcsin((rays @ pose.rotation[2]).clip(-1, 1))))
 
 
 def in_bins(places: Array) -> Array:

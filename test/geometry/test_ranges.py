@@ -48,6 +48,13 @@ def test_what_breaks_the_water_and_has_no_line_leaves_the_bearing_unknown():
         assert ranges.seen_to[AHEAD] < 8
 
 
+@pytest.mark.parametrize(("pitch", "seen"), [(0, True), (-8, False)])
+def test_water_before_an_unconfirmed_far_bank_is_seen_but_not_clear(pitch, seen):
+    beside = waterline_of(FAR_BANK[FAR_BANK[:, 0] < 400], doubts=across(200, 20))
+    ranges = ranges_of(beside, camera_pitch=pitch)
+    assert np.isnan(ranges.scan[AHEAD]) and ranges.seen_to[AHEAD] == seen * ranges.range_max
+
+
 def test_an_unusable_frame_knows_nothing_whatever_its_maps_say():
     clear = waterline_of(FAR_BANK)
     ranges = ranges_of(Waterline(Status.UNUSABLE, *SIZE, water=clear.water, watched=clear.watched))
