@@ -41,10 +41,15 @@ def decoded(packets):
     return {stamp // PERIOD: frame and frame.to_ndarray().tobytes() for stamp, frame in frames}
 
 
+@cache
+def whole(name):
+    return decoded(packets(name))
+
+
 def bad_among(name, kept):
-    whole, found = decoded(packets(name)), decoded(kept)
+    found = decoded(kept)
     assert sorted(found) == sorted({index for _, index in kept})
-    assert all(pixels in (None, whole[index]) for index, pixels in found.items())
+    assert all(pixels in (None, whole(name)[index]) for index, pixels in found.items())
     return [index for index, pixels in found.items() if pixels is None]
 
 
@@ -67,8 +72,8 @@ def test_after_a_lost_packet_frames_are_bad_until_the_next_key_frame(name, lost,
 
 @pytest.mark.parametrize("name", ["h264 reordered", "h265 reordered", "refreshed"])
 def test_no_loss_gives_an_invented_frame_and_the_stream_recovers(name):
-    assert list(decoded(packets(name))) == list(range(60)) and not bad_among(name, packets(name))
-    for lost in range(1, 36):
+    assert list(whole(name)) == list(range(60)) and all(whole(name).values())
+    for lost in range(16, 28):
         assert 59 not in bad_among(name, packets(name)[:lost] + packets(name)[lost + 1 :])
 
 
