@@ -24,7 +24,7 @@ setup(
         ("share/deepwl_ros/config", glob("config/*")),
     ],
     install_requires=[
-        "av>=16",
+        "av>=17.1",
         "click>=8.0",
         "lz4",
         "mcap>=1.1",
