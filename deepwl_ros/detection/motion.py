@@ -7,7 +7,9 @@ from deepwl_ros.core.imaging import Array, rescale_points, size_of
 
 COLUMNS = 32
 RISES = (2, 14)  # pixels of the glimpse above the line: waves and reflections would mislead
-WINDOW = (15, 15)
+WINDOW = (16, 16)  # OpenCV works on 8 pixels at once, so 15 would take twice as long
+FLOW_STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.03)  # steps, pixels
+MOST_TRIES = 100  # of RANSAC
 SEARCH = 60  # pixels of the glimpse above and below the line
 LARGEST_MISFIT = 0.7  # pixels of the glimpse
 FEWEST_AGREEING = 10
@@ -44,6 +46,7 @@ def motion_between(before: GreyFrame, after: GreyFrame, logits: Array) -> Array 
         starts.copy(),
         winSize=WINDOW,
         maxLevel=3,
+        criteria=FLOW_STOP,
     )
     kept = found.ravel() > 0
     if kept.sum() < FEWEST_AGREEING:
@@ -51,7 +54,7 @@ def motion_between(before: GreyFrame, after: GreyFrame, logits: Array) -> Array 
     # Cells are square and the glimpse's pixels are not, so a roll is a rotation only in cells.
     now, then = (rescale_points(points[kept], pixels, cells) for points in (ends + shift, starts))
     motion, agreeing = cv2.estimateAffinePartial2D(
-        now, then, ransacReprojThreshold=LARGEST_MISFIT * cells[0] / pixels[0]
+        now, then, ransacReprojThreshold=LARGEST_MISFIT * cells[0] / pixels[0], maxIters=MOST_TRIES
     )
     if motion is None or agreeing.sum() < FEWEST_AGREEING:
         return None
