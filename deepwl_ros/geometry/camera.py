@@ -78,7 +78,9 @@ class Camera:
 
     def shows(self, rays: Array) -> Array:
         """Whether each ray is inside the frame."""
-        pixels = self.pixels(rays)
+        return self.contains(self.pixels(rays))
+
+    def contains(self, pixels: Array) -> Array:
         return np.asarray(((pixels >= -0.5) & (pixels <= np.array(self.size) - 0.5)).all(axis=1))
 
     def rays(self, pixels: Array) -> Array:
@@ -94,7 +96,7 @@ class Camera:
 
     def pixels(self, rays: Array) -> Array:
         """(N, 2) of x, y, which may be outside the frame. NaN where the lens cannot see."""
-        sideways = np.hypot(rays[:, 0], rays[:, 1]) + 1e-12
+        sideways = np.sqrt(rays[:, 0] ** 2 + rays[:, 1] ** 2) + 1e-12
         radius = np.interp(np.arctan2(sideways, rays[:, 2]), *self._profile, right=np.nan)
         bent = rays[:, :2] * (radius / sideways)[:, None] + self._tangential(rays)
         return np.asarray(bent * self.focal + self.centre)

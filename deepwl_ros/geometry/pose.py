@@ -75,5 +75,6 @@ class Pose:
         return np.asarray(self.position[:2] + level[:, :2] * (height / fall)[:, None])
 
     def rays_to(self, places: Array) -> Array:
-        on_surface = np.column_stack([places, np.zeros(len(places))])
-        return np.asarray((on_surface - self.position) @ self.rotation)
+        # Stored column by column, on which NumPy is several times as fast.
+        on_surface = np.stack([*places.T, np.zeros(len(places))])
+        return np.asarray((self.rotation.T @ (on_surface - self.position[:, None])).T)

@@ -39,14 +39,14 @@ def probe(
     directions, height = _directions(bearings), pose.position[2]
     abeam = (directions @ pose.position[:2]).clip(0, 0.9 * range_max)  # of the camera
 
-    def look(bins: Array, shares: Array) -> tuple[Array, Array, Array]:
+    def look(bins: Array, fractions: Array) -> tuple[Array, Array, Array]:
         # Even steps of the angle below the horizon are about even steps in the frame.
         lowest = np.arctan2(height, range_max - abeam[bins, None])
-        angles = lowest + (np.maximum(STEEPEST, lowest) - lowest) * (1 - shares)
+        angles = lowest + (np.maximum(STEEPEST, lowest) - lowest) * (1 - fractions)
         reaches = abeam[bins, None] + height / np.tan(angles)
-        places = (directions[bins, None] * reaches[..., None]).reshape(-1, 2)
+        places = (directions.T[:, bins, None] * reaches).reshape(2, -1).T
         pixels = camera.pixels(pose.rays_to(places))
-        inside = _in_frame(pixels, camera)
+        inside = camera.contains(pixels)
         return reaches, np.where(inside[:, None], pixels, 0), inside.reshape(reaches.shape)
 
     bins = np.flatnonzero(look(np.arange(count), np.array([0.5, 1]))[2].any(axis=1))
@@ -77,12 +77,8 @@ def looks_above(camera: Camera, pose: Pose, bearings: Array, degrees: float) -> 
     """Whether the frame reaches that far above the horizon, on each bearing."""
     rise = np.full(len(bearings), math.tan(math.radians(degrees)))
     rays = np.column_stack([_directions(bearings), rise]) @ pose.rotation
-    return _in_frame(camera.pixels(rays), camera)
+    return camera.shows(rays)
 
 
 def _directions(bearings: Array) -> Array:
     return np.column_stack([np.cos(bearings), np.sin(bearings)])
-
-
-def _in_frame(pixels: Array, camera: Camera) -> Array:
-    return np.asarray(((pixels >= -0.5) & (pixels <= np.array(camera.size) - 0.5)).all(axis=1))
