@@ -41,7 +41,7 @@ class Ranges:
 
 
 def _pixel_error(confidences: Array) -> Array:
-    """The error, in reference pixels, that a share COVERAGE of such points stay within.
+    """The error, in reference pixels, that a fraction COVERAGE of such points stay within.
 
     A confidence is the chance of being within TOLERANCE, and errors fall off exponentially.
     """
@@ -56,8 +56,8 @@ def _angle_error(pixel_errors: Array | float, camera: Camera, settings: Settings
 
 def longest_range(camera: Camera, height: float, settings: Settings) -> float:
     # Raising a low ray by an angle e takes its range from r to r / (1 - e r / height).
-    share = LARGEST_RELATIVE_ERROR / (1 + LARGEST_RELATIVE_ERROR)
-    reach = share * height / float(_angle_error(TOLERANCE, camera, settings))
+    fraction = LARGEST_RELATIVE_ERROR / (1 + LARGEST_RELATIVE_ERROR)
+    reach = fraction * height / float(_angle_error(TOLERANCE, camera, settings))
     return max(0.25, math.floor(4 * min(reach, settings.max_range)) / 4)
 
 
@@ -166,7 +166,9 @@ def _uncertainty(places: Array, pose: Pose, angle_errors: Array) -> Array:
     """How much farther a point is if its ray is too low; the error the other way is smaller."""
     height, reach = pose.position[2], np.hypot(*(places - pose.position[:2]).T)
     raised = np.arctan2(height, reach) - angle_errors
-    return np.where(raised > 0, height / np.tan(np.maximum(raised, 1e-9)) - reach, np.inf)
+    farther: Array = height / np.tan(np.maximum(raised, 1e-9)) - reach
+    farther[~(raised > 0)] = np.inf
+    return farther
 
 
 def clockwise_sectors(scan: Array, count: int) -> Array:
@@ -174,5 +176,6 @@ def clockwise_sectors(scan: Array, count: int) -> Array:
     per_sector = BINS // count
     ahead_first = np.roll(scan[::-1], per_sector // 2 - (BINS // 2 - 1))
     sectors = ahead_first.reshape(count, per_sector)
-    nearest = np.where(np.isnan(sectors), np.inf, sectors).min(axis=1)
-    return np.where(np.isinf(nearest) & np.isnan(sectors).any(axis=1), np.nan, nearest)
+    nearest: Array = np.where(np.isnan(sectors), np.inf, sectors).min(axis=1)
+    nearest[np.isinf(nearest) & np.isnan(sectors).any(axis=1)] = np.nan
+    return nearest

@@ -25,7 +25,8 @@ def draw_river(
     line = height * (level + bend * across**2 + (tilt + 0.04 * np.sin(2 * time)) * across)
     depth = (y - line) / height
 
-    leaves = sum(grain(rng, size, (cells, cells * 3 // 4)) for cells in (14, 40, 110, 300)) / 2
+    layers = (grain(rng, size, (cells, cells * 3 // 4)) for cells in (14, 40, 110, 300))
+    leaves = np.asarray(sum(layers)) / 2
     treetops = -0.3 + 0.04 * grain(rng, (width, 1), (9, 1)) + 0.012 * leaves
     land = np.where((depth > -0.025)[..., None], STONE, FOLIAGE) * np.exp(0.38 * leaves)[..., None]
     above = np.where((depth < treetops)[..., None], SKY, land).astype(np.float32)

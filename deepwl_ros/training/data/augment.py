@@ -53,7 +53,7 @@ def random_crop(mask: Array, rng: np.random.Generator) -> Crop:
     window = extent * np.minimum(1.0, zoom * np.exp(rng.uniform(-0.15, 0.15, 2)))
     centre = corner + (extent - 1) / 2 + (extent - window) * rng.uniform(-0.5, 0.5, 2)
     roll = math.radians(rng.normal(0, 4) if rng.random() < 0.85 else rng.uniform(-25, 25))
-    return Crop(centre, window, roll, rng.choice([True, False]))
+    return Crop(centre, window, roll, bool(rng.choice([True, False])))
 
 
 def _one_side(mask: Array, rng: np.random.Generator) -> tuple[Array, Array] | None:

@@ -104,7 +104,7 @@ def _place(
     water = np.argwhere(mask[::4, ::4] > 127) * 4
     if not len(water):
         return
-    y, x = water[int(len(water) * nearness)] + rng.integers(4, size=2)
+    y, x = map(int, water[int(len(water) * nearness)] + rng.integers(4, size=2))
     width = max(3, round(size[0] * mask.shape[1]))
     height = max(3, round(size[1] * len(mask) * 4 / 3))
     margin = 4 + width // 8
