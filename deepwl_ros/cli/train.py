@@ -52,8 +52,8 @@ UNFIT_OPTIONS = {"guided": RGB_ONLY_OPTIONS, "teacher": RGB_ONLY_OPTIONS + GUIDE
     "shares",
     type=(str, click.FloatRange(0, 1, min_open=True)),
     multiple=True,
-    metavar="SITE SHARE",
-    help="The share of training views that come from one site. May be repeated.",
+    metavar="SITE FRACTION",
+    help="The fraction of training views that come from one site. May be repeated.",
 )
 @click.option("--bfloat16", is_flag=True, help="Faster on a CPU or GPU that has this number type.")
 @click.option("--batch-size", type=click.IntRange(2), default=8, help="Views in a step.")

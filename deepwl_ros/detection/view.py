@@ -15,7 +15,7 @@ BURNT_OUT = 253.0
 # Rows and columns of the thumbnail that must be flat. Dark water has smaller flat patches.
 COVER_CELLS = (11, 35)
 COVER_SPAN = 1.5  # grey levels
-NO_WATER_SHARE = 0.01
+NO_WATER_FRACTION = 0.01
 OPEN_WATER_LOGIT = 1.0  # the scout must be this sure of nearly all of the view
 
 
@@ -56,7 +56,7 @@ class ImageQuality:
             scout_logits = scout_logits[kept]
         # Fog or glare leaves parts of the view blank, and anything may be behind them.
         seen = cv2.resize(self._detail, (4, 4), interpolation=cv2.INTER_AREA) > FAINTEST_DETAIL / 2
-        if (scout_logits > 0).mean() < NO_WATER_SHARE and seen.mean() >= 0.5:
+        if (scout_logits > 0).mean() < NO_WATER_FRACTION and seen.mean() >= 0.5:
             return Status.NO_WATER
         all_water = scout_logits.min() > 0 and _quantile(scout_logits, 0.02) > OPEN_WATER_LOGIT
         if all_water and seen.all():
@@ -64,6 +64,6 @@ class ImageQuality:
         return Status.UNUSABLE
 
 
-def _quantile(values: Array, share: float) -> float:
-    rank = int(share * values.size)
+def _quantile(values: Array, fraction: float) -> float:
+    rank = int(fraction * values.size)
     return float(np.partition(values.ravel(), rank)[rank])
