@@ -37,10 +37,10 @@ def judge_on_labels(
     sites: Sequence[Site], before: Settings, after: Settings, report: Path
 ) -> Verdict:
     running = list(map(detecting, NAMES, (before, after)))
-    trial = run_evaluation([site_recording(site) for site in sites], running, TOLERANCE, True)
-    report.write_text(page(trial, []), encoding="utf-8", errors="replace")
-    scores = tables(trial)[0]
-    old, new = (trial.overall(index)["f1"] for index in range(2))
+    evaluation = run_evaluation([site_recording(site) for site in sites], running, TOLERANCE, True)
+    report.write_text(page(evaluation, []), encoding="utf-8", errors="replace")
+    scores = tables(evaluation)[0]
+    old, new = (evaluation.overall(index)["f1"] for index in range(2))
     change = f"F1 went from {old:.3f} to {new:.3f} on {sum(map(len, sites))} held-out frames"
     return Verdict(change, new < old, table(scores.header, scores.rows))
 

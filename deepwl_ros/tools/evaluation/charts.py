@@ -6,7 +6,7 @@ from deepwl_ros.core.imaging import Array
 from deepwl_ros.io.readers.frame import STILLS_PER_SECOND
 from deepwl_ros.tools.evaluation.runner import Outcome
 
-COLOURS = ("#1f5fd6", "#d9730d")  # of the contenders
+COLOURS = ("#1f5fd6", "#d9730d")  # of the models
 WIDTH, HEIGHT, LEFT, FOOT, HEAD = 560, 190, 44, 38, 10
 MOST_POINTS = 500
 

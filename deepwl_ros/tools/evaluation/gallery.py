@@ -58,13 +58,13 @@ class Exhibit:
     kind: str
     frame: str
     time: float
-    views: list[tuple[str, bytes]]  # a caption and a JPEG for each contender
+    views: list[tuple[str, bytes]]  # a caption and a JPEG for each model
 
 
 class Gallery:
     def __init__(self) -> None:
         self.worst: list[Exhibit] = []
-        self.closest: Exhibit | None = None  # for the first contender; its mark is in metres
+        self.closest: Exhibit | None = None  # for the first model; its mark is in metres
 
     def offer_worst(
         self, frame: Frame, attempts: list[Attempt | None], water: Array | None

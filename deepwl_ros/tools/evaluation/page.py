@@ -1,4 +1,4 @@
-"""A trial as one HTML file that needs nothing else. The verdict comes first, the figures last."""
+"""An evaluation as one HTML file that needs nothing else. The verdict comes first."""
 
 from collections.abc import Iterable, Iterator
 from html import escape
@@ -16,33 +16,33 @@ from deepwl_ros.tools.evaluation.trip import Trip
 from deepwl_ros.tools.evaluation.verdict import Clock, place_of, verdict_of
 
 
-def page(trial: EvaluationResult, losses: list[str]) -> str:
-    title = "Waterline report: " + ", ".join(each.name for each in trial.outcomes)
+def page(evaluation: EvaluationResult, losses: list[str]) -> str:
+    title = "Waterline report: " + ", ".join(each.name for each in evaluation.outcomes)
     legend = " against ".join(
         f'<b style="color:{colour}">{escape(name)}</b>'
-        for name, colour in zip(trial.contenders, COLOURS, strict=False)
+        for name, colour in zip(evaluation.names, COLOURS, strict=False)
     )
     return document(
         title,
         [
-            *(part for each in trial.outcomes for part in _outcome(each, trial, losses)),
+            *(part for each in evaluation.outcomes for part in _outcome(each, evaluation, losses)),
             "<h2>Figures</h2>",
             f"<p>Results of {legend}. Lengths are pixels of a 1440x1080 frame.</p>",
-            *map(_table, sorted(tables(trial), key=lambda table: table.is_papers)),
+            *map(_table, sorted(tables(evaluation), key=lambda table: table.is_papers)),
             *(
                 f'<h3>Frame by frame: {escape(f"{each.name} {each.topic}")}</h3><div class="pairs">'
                 f"{chart(each, 'confidence', 'Mean confidence', np.fmin)}"
                 f"{chart(each, 'latency_ms', 'Latency in ms', np.fmax)}</div>"
-                for each in trial.outcomes
+                for each in evaluation.outcomes
             ),
         ],
     )
 
 
-def _outcome(outcome: Outcome, trial: EvaluationResult, losses: list[str]) -> Iterator[str]:
+def _outcome(outcome: Outcome, evaluation: EvaluationResult, losses: list[str]) -> Iterator[str]:
     clock, trips = Clock(outcome.is_stills), [each.log.trip() for each in outcome.assessments]
-    names = [f"{name}: " * (len(trips) > 1) for name in trial.contenders]
-    if len(trial.outcomes) > 1:
+    names = [f"{name}: " * (len(trips) > 1) for name in evaluation.names]
+    if len(evaluation.outcomes) > 1:
         yield f"<h2>{escape(outcome.name)}</h2>"
     for name, trip, assessment in zip(names, trips, outcome.assessments, strict=True):
         verdict = verdict_of(trip, assessment.figures(), clock)
@@ -56,7 +56,7 @@ def _outcome(outcome: Outcome, trial: EvaluationResult, losses: list[str]) -> It
             '<p class="note">With no labels, this is the detector\'s own account. '
             "A thing that it took for water shows only in the pictures.</p>"
         )
-    if outcome is trial.outcomes[0] and (lacks := [*losses, *outcome.inventory.lacks]):
+    if outcome is evaluation.outcomes[0] and (lacks := [*losses, *outcome.inventory.lacks]):
         yield f'<div class="loss"><b>What the report lacks</b>{_list(lacks)}</div>'
     if not outcome.is_stills:
         yield f"<h3>{escape(names[0])}Along the trip</h3>{_along(outcome, trips[0], clock)}"

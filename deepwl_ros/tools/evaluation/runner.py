@@ -1,4 +1,4 @@
-"""Runs one or two contenders over sites or a recording."""
+"""Runs one or two models over sites or a recording."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -33,9 +33,9 @@ class Recording:
 @dataclass
 class Outcome:
     name: str
-    assessments: list[Assessment]  # one for each contender
+    assessments: list[Assessment]  # one for each model
     inventory: Inventory
-    shore: ShoreMapper | None  # as the first contender saw it
+    shore: ShoreMapper | None  # as the first model saw it
     topic: str = ""
     is_stills: bool = False
     gallery: Gallery = field(default_factory=Gallery)
@@ -43,15 +43,15 @@ class Outcome:
 
 @dataclass(frozen=True)
 class EvaluationResult:
-    contenders: list[str]
+    names: list[str]  # of the models
     tolerance: float
     outcomes: list[Outcome]
 
-    def figures(self, contender: int) -> dict[str, Figures]:
-        return {each.name: each.assessments[contender].figures() for each in self.outcomes}
+    def figures(self, model: int) -> dict[str, Figures]:
+        return {each.name: each.assessments[model].figures() for each in self.outcomes}
 
-    def overall(self, contender: int) -> Figures:
-        return overall(self.figures(contender).values())
+    def overall(self, model: int) -> Figures:
+        return overall(self.figures(model).values())
 
 
 def site_recording(site: Site, working: WorkingSize = full_size) -> Recording:
@@ -81,29 +81,29 @@ def find_recordings(
 
 def run_evaluation(
     recordings: Sequence[Recording],
-    contenders: Sequence[PredictionSource],
+    sources: Sequence[PredictionSource],
     tolerance: float,
     pictures: bool = False,
 ) -> EvaluationResult:
     outcomes = [
-        _assess(recording, number, contenders, tolerance, pictures)
+        _assess(recording, number, sources, tolerance, pictures)
         for number, recording in enumerate(recordings)
     ]
-    return EvaluationResult([each.name for each in contenders], tolerance, outcomes)
+    return EvaluationResult([each.name for each in sources], tolerance, outcomes)
 
 
 def _assess(
     recording: Recording,
     number: int,
-    contenders: Sequence[PredictionSource],
+    sources: Sequence[PredictionSource],
     tolerance: float,
     pictures: bool,
 ) -> Outcome:
-    predictors, frames = [each.begin(number) for each in contenders], recording.frames
+    predictors, frames = [each.begin(number) for each in sources], recording.frames
     for predictor in predictors:
         frames = map(predictor.look_ahead, frames)
     inventory, navigation = recording.inventory, recording.inventory.navigation
-    assessments = [Assessment(tolerance, navigation.span or ()) for _ in contenders]
+    assessments = [Assessment(tolerance, navigation.span or ()) for _ in sources]
     shore = ShoreMapper(navigation, inventory.settings) if pictures else None
     outcome = Outcome(recording.name, assessments, inventory, shore)
     labelled = 0
@@ -113,11 +113,9 @@ def _assess(
         truth = Truth(label.water_for(frame.picture.size)) if label and frame.picture else None
         labelled += bool(truth)
         attempts = [
-            _attempt(
-                frame, predictor.answer(frame), truth, assessment, contender.silence_scores_zero
-            )
-            for contender, predictor, assessment in zip(
-                contenders, predictors, outcome.assessments, strict=True
+            _attempt(frame, predictor.answer(frame), truth, assessment, source.silence_scores_zero)
+            for source, predictor, assessment in zip(
+                sources, predictors, outcome.assessments, strict=True
             )
         ]
         if shore and attempts[0] and attempts[0].prediction.result:
@@ -129,9 +127,9 @@ def _assess(
         raise InputError(
             f"the labels name no frame of {recording.name}; its frames are called 000000, 000001..."
         )
-    for contender, assessment in zip(contenders, outcome.assessments, strict=True):
+    for source, assessment in zip(sources, outcome.assessments, strict=True):
         if not assessment.figures()["frames"]:
-            raise InputError(f"{contender.name} names no frame of {recording.name}")
+            raise InputError(f"{source.name} names no frame of {recording.name}")
     return outcome
 
 

@@ -1,4 +1,4 @@
-"""A trial's figures as tables and as JSON, and the thresholds that they may be held to."""
+"""An evaluation's figures as tables and as JSON, and the thresholds that they may be held to."""
 
 import json
 import math
@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array
-from deepwl_ros.io.writers.tables import cell_text
+from deepwl_ros.io.writers.tables import cell_text, table
 from deepwl_ros.tools.evaluation import glossary
 from deepwl_ros.tools.evaluation.assessment import SURE, Assessment, Figures
 from deepwl_ros.tools.evaluation.metrics import LABELS, Scores, columns, stability
@@ -29,20 +29,20 @@ class Table:
     is_papers: bool = False
 
 
-def tables(trial: EvaluationResult) -> list[Table]:
-    """With two contenders, each site has a row for each."""
-    many = len(trial.contenders) > 1
+def tables(evaluation: EvaluationResult) -> list[Table]:
+    """With two models, each site has a row for each."""
+    many = len(evaluation.names) > 1
     runs = [
         (f"{outcome.name}: {name}" if many else outcome.name, assessment)
-        for outcome in trial.outcomes
-        for name, assessment in zip(trial.contenders, outcome.assessments, strict=True)
+        for outcome in evaluation.outcomes
+        for name, assessment in zip(evaluation.names, outcome.assessments, strict=True)
     ]
     rows = [(name, assessment.figures()) for name, assessment in runs]
     means = [
-        (f"mean: {name}" if many else "mean", trial.overall(index))
-        for index, name in enumerate(trial.contenders)
+        (f"mean: {name}" if many else "mean", evaluation.overall(index))
+        for index, name in enumerate(evaluation.names)
     ]
-    if len(trial.outcomes) > 1 or not many:
+    if len(evaluation.outcomes) > 1 or not many:
         rows += means
 
     def listing(title: str, shown: glossary.Columns) -> Table:
@@ -59,7 +59,9 @@ def tables(trial: EvaluationResult) -> list[Table]:
         for name, each in rows
     ]
     return [
-        listing(f"The paper's metrics, at a tolerance of {trial.tolerance:g} px", glossary.PAPER),
+        listing(
+            f"The paper's metrics, at a tolerance of {evaluation.tolerance:g} px", glossary.PAPER
+        ),
         listing("What the scan tells a boat", glossary.SCAN),
         stability_table({name: assessment.scores for name, assessment in judged}),
         listing("Fractions of the image's columns", glossary.SAFETY),
@@ -90,22 +92,27 @@ def stability_table(runs: dict[str, list[Scores]]) -> Table:
     return Table("Stability (Eq. 7)", ["site", *LABELS], rows, glossary.STABILITY, is_papers=True)
 
 
-def verdicts(trial: EvaluationResult) -> list[str]:
+def verdicts(evaluation: EvaluationResult) -> list[str]:
     """For a terminal. Labelled sites are no trip, and have their tables."""
     texts = []
-    for outcome in trial.outcomes:
+    for outcome in evaluation.outcomes:
         if outcome.is_stills and outcome.assessments[0].scores:
             continue
-        for name, assessment in zip(trial.contenders, outcome.assessments, strict=True):
+        for name, assessment in zip(evaluation.names, outcome.assessments, strict=True):
             clock = Clock(outcome.is_stills)
             verdict = verdict_of(assessment.log.trip(), assessment.figures(), clock)
-            title = f"{outcome.name}, {name}" if len(trial.contenders) > 1 else outcome.name
+            title = f"{outcome.name}, {name}" if len(evaluation.names) > 1 else outcome.name
             lines = [f"{title}: {verdict.headline}", *verdict.points, *outcome.inventory.lacks]
             texts.append("\n- ".join(map(cell_text, lines)))
     return texts
 
 
-def as_json(trial: EvaluationResult, losses: list[str]) -> str:
+def as_text(evaluation: EvaluationResult) -> str:
+    texts = [f"{each.title}\n\n{table(each.header, each.rows)}" for each in tables(evaluation)]
+    return "\n\n".join([*texts, *verdicts(evaluation)])
+
+
+def as_json(evaluation: EvaluationResult, losses: list[str]) -> str:
     def plain(figures: Figures) -> dict[str, float | None]:
         return {
             name: None if math.isnan(value) else round(value, 5) for name, value in figures.items()
@@ -114,23 +121,23 @@ def as_json(trial: EvaluationResult, losses: list[str]) -> str:
     models = [
         {
             "name": name,
-            "sites": {site: plain(each) for site, each in trial.figures(index).items()},
-            "mean": plain(trial.overall(index)),
+            "sites": {site: plain(each) for site, each in evaluation.figures(index).items()},
+            "mean": plain(evaluation.overall(index)),
             "faults": [
                 {"site": outcome.name, "message": each.trouble.message}
                 | plain({"first": each.first, "seconds": each.length, "blind": each.blind})
-                for outcome in trial.outcomes
+                for outcome in evaluation.outcomes
                 for each in outcome.assessments[index].log.trip().spells()
             ],
         }
-        for index, name in enumerate(trial.contenders)
+        for index, name in enumerate(evaluation.names)
     ]
     report = {
         "format": FORMAT_VERSION,
-        "tolerance": trial.tolerance,
+        "tolerance": evaluation.tolerance,
         "models": models,
         "losses": losses,
-        "lacks": trial.outcomes[0].inventory.lacks,
+        "lacks": evaluation.outcomes[0].inventory.lacks,
     }
     return json.dumps(report, indent=2) + "\n"
 
