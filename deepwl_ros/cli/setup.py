@@ -41,13 +41,11 @@ def setup(
     Give --camera-height. Beside the file it saves a .jpg to check the result by.
     """
     from deepwl_ros.io.files import replacing
-    from deepwl_ros.io.readers.ahead import read_ahead
-    from deepwl_ros.io.readers.reader import read_frames
     from deepwl_ros.io.readers.topics import TopicSelection
     from deepwl_ros.io.writers.overlay import write_picture
     from deepwl_ros.tools.setup.findings import conclude
     from deepwl_ros.tools.setup.outputs import check_picture, parameter_file
-    from deepwl_ros.tools.setup.survey import SHORTEST_STEP, Survey
+    from deepwl_ros.tools.setup.survey import Survey
 
     given, picture_path = chosen_settings(options), output.with_suffix(".jpg")
     if given.mounting == "tf":
@@ -64,7 +62,7 @@ def setup(
     choice = TopicSelection(topic, calibration=True, attitude=given.wants_imu, imu=imu_topic)
     with replacing(output) as draft:
         survey, start = Survey(given), None
-        for frame in read_ahead(read_frames(source, choice, spacing=SHORTEST_STEP)):
+        for frame in survey.frames(source, choice):
             start = frame.time if start is None else start
             if frame.time - start > LONGEST:
                 click.echo(f"deepwl: only the first {LONGEST} s are used", err=True)

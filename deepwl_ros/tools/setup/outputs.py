@@ -13,7 +13,7 @@ from deepwl_ros.detection.ignore import IgnoreMask
 from deepwl_ros.geometry.attitude import up_vectors
 from deepwl_ros.geometry.pose import UP, Pose
 from deepwl_ros.geometry.ranges import longest_range
-from deepwl_ros.geometry.upright import turned_pose
+from deepwl_ros.geometry.upright import turned_image, turned_pose
 from deepwl_ros.geometry.viewpoint import Viewpoint
 from deepwl_ros.io.writers.guides import draw_guides, shade_hull
 from deepwl_ros.io.writers.overlay import draw_overlay
@@ -48,8 +48,9 @@ def _entry(name: str, value: object) -> str:
 def check_picture(survey: Survey, view: View, findings: Findings, given: Settings) -> Array:
     """That view with its line, the hull mask, the horizon and rings of range."""
     settings = replace(given, **findings.values)
-    waterline = Detector(settings).detect(view.image, mask_turns=survey.turns)
-    picture = draw_overlay(view.image, replace(waterline, peepholes=np.empty((0, 4))))
+    image = turned_image(view.as_sent.full(), survey.turns)
+    waterline = Detector(settings).detect(image, mask_turns=survey.turns)
+    picture = draw_overlay(image, replace(waterline, peepholes=np.empty((0, 4))))
     shade_hull(picture, IgnoreMask(settings).turned(survey.turns).unmasked)
     if findings.has_mounting and survey.camera:
         up, attitudes = UP, survey.attitudes

@@ -2,13 +2,16 @@
 
 import math
 from array import array
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import cv2
 import numpy as np
 
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array, rescale_points, shrink, size_of
+from deepwl_ros.core.reduced import Reduced
 from deepwl_ros.core.result import Waterline
 from deepwl_ros.core.settings import Settings
 from deepwl_ros.geometry.camera import Camera
@@ -19,8 +22,10 @@ from deepwl_ros.geometry.upright import (
     turned_waterline,
     turns_to_upright,
 )
+from deepwl_ros.io.readers.ahead import read_ahead
 from deepwl_ros.io.readers.frame import NANOSECONDS, Frame
-from deepwl_ros.io.readers.topics import IMU
+from deepwl_ros.io.readers.reader import read_frames
+from deepwl_ros.io.readers.topics import IMU, TopicSelection
 from deepwl_ros.io.recorded import RecordedPipeline
 from deepwl_ros.io.sensor_feed import imu_sample
 from deepwl_ros.tools.setup.far_line import line_plane
@@ -38,7 +43,8 @@ class View:
     """A frame, turned upright."""
 
     time: float
-    image: Array
+    image: Array  # no larger than the detector needs
+    as_sent: Reduced
     waterline: Waterline
     grey: Array
 
@@ -69,21 +75,28 @@ class Survey:
         """Rows of time, x, y, z, w."""
         return np.reshape(self._attitudes, (-1, 5))
 
+    def frames(self, source: Path, choice: TopicSelection) -> Iterator[Frame]:
+        """The frames to `add`. Another thread reads them, and runs the scout on them."""
+        working = self._recorded.pipeline.working_size
+        frames = read_frames(source, choice, spacing=SHORTEST_STEP, working=working)
+        return read_ahead(map(self._recorded.look_ahead, frames))
+
     def add(self, frame: Frame) -> None:
         self._add_attitudes(frame)
         time = frame.time if frame.is_still else frame.stamp_or_time_ns / NANOSECONDS
         waterline = self._recorded.detect(frame).waterline
-        if frame.image is None or waterline is None or waterline.water is None:
+        if frame.picture is None or waterline is None or waterline.water is None:
             return
         try:
             self.camera = turned_camera(
-                self._recorded.pipeline.camera_for(size_of(frame.image)), self.turns
+                self._recorded.pipeline.camera_for(frame.picture.size), self.turns
             )
         except InputError as error:
             self.camera_fault = str(error)
-        image = turned_image(frame.image, self.turns)
+        image = turned_image(frame.picture.image, self.turns)
         grey = cv2.cvtColor(shrink(image, FLOW_SCALE), cv2.COLOR_BGR2GRAY)
-        self._add_view(View(time, image, turned_waterline(waterline, self.turns), grey))
+        upright = turned_waterline(waterline, self.turns)
+        self._add_view(View(time, image, frame.picture, upright, grey))
 
     def _add_attitudes(self, frame: Frame) -> None:
         for sample in (imu_sample(e.message) for e in frame.sensor_messages if e.kind == IMU):
@@ -94,7 +107,7 @@ class Survey:
 
     def _add_view(self, view: View) -> None:
         last, self._last = self._last, view
-        if last and last.image.shape != view.image.shape:
+        if last and last.as_sent.size != view.as_sent.size:
             raise InputError("the frames change size; record one camera at one size")
         if not self.clearest or view.waterline.confidence > self.clearest.waterline.confidence:
             self.clearest = view
