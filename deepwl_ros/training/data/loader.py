@@ -13,7 +13,6 @@ from torch.utils.data import DataLoader, Dataset
 from deepwl_ros.training.data.frames import FRAME_SCALE, load_mixture
 from deepwl_ros.training.data.views import AugmentConfig, draw_views
 from deepwl_ros.training.job import Job
-from deepwl_ros.training.loop import Run
 
 Drawn = TypeVar("Drawn")
 
@@ -41,13 +40,13 @@ def drawn_ahead(job: Job, draw: Callable[[int], Drawn], indices: range) -> Itera
     )
 
 
-def view_batches(job: Job, run: Run, config: AugmentConfig) -> Iterator[tuple[Tensor, Tensor]]:
-    """Images and masks for each step that `run` has left. They do not depend on the workers."""
+def view_batches(job: Job, steps: range, config: AugmentConfig) -> Iterator[tuple[Tensor, Tensor]]:
+    """Images and masks for each of those steps. They do not depend on the workers."""
     frames = load_mixture(job, FRAME_SCALE)
 
     def draw(step: int) -> list[Tensor]:
-        rng = np.random.default_rng([run.seed, step])
+        rng = np.random.default_rng([job.seed, step])
         return [torch.from_numpy(each) for each in draw_views(frames, job.batch_size, config, rng)]
 
-    for images, masks in drawn_ahead(job, draw, range(run.steps_done(), run.steps)):
+    for images, masks in drawn_ahead(job, draw, steps):
         yield job.tensor(images), job.tensor(masks)

@@ -71,7 +71,8 @@ def _fit(job: Job, run: Run, network: nn.Module, loss: Loss, pace: float) -> Non
     for name, values in network.named_parameters():
         (pretrained if "early." in name or "stages." in name else fresh).append(values)
     optimiser = adamw((pretrained, PRETRAINED_RATE), (fresh, FRESH_RATE))
-    batches = view_batches(job, run, AugmentConfig(run.recipe["input_size"]))
+    steps_left = range(run.steps_done(), run.steps)
+    batches = view_batches(job, steps_left, AugmentConfig(run.recipe["input_size"]))
 
     def step(index: int, _: np.random.Generator) -> float:
         with job.autocast():

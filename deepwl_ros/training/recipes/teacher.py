@@ -2,6 +2,7 @@
 
 import numpy as np
 import torch
+from tqdm import tqdm
 
 from deepwl_ros.core.imaging import Array, resize
 from deepwl_ros.core.settings import Settings
@@ -13,20 +14,33 @@ from deepwl_ros.training.job import Job
 from deepwl_ros.training.loop import adamw, fit, optimizer_step, schedule
 from deepwl_ros.training.networks.teacher import INPUT_SIZE, Backbone, Head
 
-STEPS = 1000
+STEPS, VIEWS = 2400, 2400
+DROPOUT = 0.1  # of the features, as each view is met many times
 VIEW_SIZE = (448, 384)  # four times the head's logits, as the loss wants
 
 
 def train_teacher(job: Job) -> None:
     run = job.run("teacher_head", job.scaled(STEPS), network="teacher", batch_size=job.batch_size)
+    if run.is_finished():
+        return
     backbone, head = job.build(Backbone), job.build(Head)
     optimiser = adamw((list(head.parameters()), 3e-3))
-    batches = view_batches(job, run, AugmentConfig(VIEW_SIZE))
+    # The frozen backbone is nearly all of the cost, so it sees each view only once.
+    count = job.scaled(VIEWS // job.batch_size)
+    batches = tqdm(view_batches(job, range(count), AugmentConfig(VIEW_SIZE)), "features", count)
+    with job.autocast():
+        views = [
+            view
+            for images, masks in batches
+            for view in zip(backbone(images).half(), masks, strict=True)
+        ]
 
-    def step(index: int, _: np.random.Generator) -> float:
-        images, masks = next(batches)
+    def step(index: int, rng: np.random.Generator) -> float:
+        chosen = [views[number] for number in rng.integers(len(views), size=job.batch_size)]
+        features, masks = (torch.stack(part) for part in zip(*chosen, strict=True))
+        kept = job.tensor(rng.random((*features.shape[:2], 1, 1)) > DROPOUT)
         with job.autocast():
-            logits = head(backbone(images))
+            logits = head(features.float() * kept / (1 - DROPOUT))
         schedule(optimiser, index, run.steps)
         return optimizer_step(optimiser, water_loss(logits, masks))
 
