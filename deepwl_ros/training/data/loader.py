@@ -48,5 +48,6 @@ def view_batches(job: Job, steps: range, config: AugmentConfig) -> Iterator[tupl
         rng = np.random.default_rng([job.seed, step])
         return [torch.from_numpy(each) for each in draw_views(frames, job.batch_size, config, rng)]
 
-    for images, masks in drawn_ahead(job, draw, steps):
-        yield job.tensor(images), job.tensor(masks)
+    # Not a generator function, so that bad frames are refused before the first step.
+    batches = drawn_ahead(job, draw, steps)
+    return ((job.tensor(images), job.tensor(masks)) for images, masks in batches)
