@@ -48,7 +48,8 @@ def _video(path: Path) -> Iterator[AddPicture]:
 
     with replacing(path) as draft, av.open(str(draft), "w") as container:
         stream = container.add_stream("libx264", options={"preset": "ultrafast", "crf": "23"})
-        stream.time_base = stream.codec_context.time_base = TICK
+        encoder = stream.codec_context
+        stream.time_base = encoder.time_base = TICK
         start, tick = 0.0, -1
 
         def add(picture: Array, time: float) -> None:
@@ -56,8 +57,8 @@ def _video(path: Path) -> Iterator[AddPicture]:
             if tick < 0:
                 start = time
                 # H.264 needs even sides, and one size throughout.
-                stream.height, stream.width = (side - side % 2 for side in picture.shape[:2])
-            fitted = cv2.resize(picture, (stream.width, stream.height))
+                encoder.height, encoder.width = (side - side % 2 for side in picture.shape[:2])
+            fitted = cv2.resize(picture, (encoder.width, encoder.height))
             frame = av.VideoFrame.from_ndarray(fitted, format="bgr24")  # type: ignore[arg-type]
             tick = max(tick + 1, round((time - start) / TICK))
             frame.pts, frame.time_base = tick, TICK
