@@ -47,7 +47,9 @@ def test_ctrl_c_ends_a_replay_with_its_tally_and_no_error(tmp_path):
     bag = write_bag(tmp_path / "trip", "mcap", {"/cam": [png(RIVER[:120, :160])] * 400})
     with start() as rig:
         lines = rig.results()
-        with subprocess.Popen(["deepwl", "replay", bag], stdout=subprocess.PIPE) as replay:
+        # A shell's background job ignores Ctrl-C, and its children would too.
+        command = ["env", "--default-signal=INT", "deepwl", "replay", bag]
+        with subprocess.Popen(command, stdout=subprocess.PIPE) as replay:
             rig.wait_for(lambda: lines, "a result")
             replay.send_signal(signal.SIGINT)
             tally = replay.stdout.read().split()
