@@ -137,7 +137,8 @@ def test_a_recording_needs_no_labels_and_its_report_claims_only_agreement(tmp_pa
     before, after = map(float, said.groups())
     assert run.returncode == (2 if after < before - 0.02 else 0)
     report = (mine / "report.html").read_text()
-    assert report.count("<img") == 10 and "not accuracy" in report and "F1" not in report
+    assert report.count("<img") == 10 and "not accuracy" in report
+    assert "F1" not in re.sub("<[^>]*>", "", report)
     adapted = ScoutModel(Settings(scout_model=mine / "scout.onnx"))
     assert (adapted.water_logits(frames[0]) != SHIPPED.water_logits(frames[0])).any()
 

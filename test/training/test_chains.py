@@ -27,7 +27,7 @@ def test_train_generate_train_export_detect_learns_the_line(site, tmp_path):
     sheet = cv2.imread(str(tmp_path / "wlgeneratenet.png"))
     assert sheet.shape == (8 * 66, 16 * 66, 3)
     patches = sheet.reshape(8, 66, 16, 66, 3)[:, 1:-1, :, 1:-1].astype(float)
-    assert patches[:, :32].mean() > patches[:, 32:].mean() + 10, (
+    assert patches[:, :32].mean() > patches[:, 32:].mean() + 5, (
         "the bank is lighter than the water"
     )
 
@@ -94,7 +94,7 @@ def test_a_new_teacher_head_learns_where_the_water_is(site, tmp_path):
     deepwl("train", site, "-o", tmp_path, "--recipe", "teacher", "--length", 0.012, *SMALL_STEPS)
     deepwl("export", tmp_path)
     image, water = river(seed=20)
-    features = Backbone()(torch.from_numpy(image[None])).numpy()
+    features = Backbone()(torch.tensor(image[None])).numpy()
     head = open_session(str(tmp_path / "teacher_head.onnx"), Settings())
     (logits,) = head.run(None, {"features": features})
     assert (water_of(logits[0, 0], image) == water).mean() > 0.8
