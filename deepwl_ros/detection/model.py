@@ -103,8 +103,9 @@ class Calibration:
     offset: float = 0.0
 
     def apply(self, trust: Array) -> Array:
-        odds = np.exp(self.slope * logit(trust) + self.offset)
-        return np.asarray(odds / (1 + odds), np.float32)
+        # The logistic function, in a form that cannot overflow.
+        logits = self.slope * logit(trust) + self.offset
+        return np.asarray(np.exp(-np.logaddexp(0, -logits)), np.float32)
 
 
 def logit(chances: Array) -> Array:

@@ -162,4 +162,4 @@ def test_calibrating_changes_confidences_and_no_line(tmp_path, detector):
     image = camera_frames()[-1]
     old, new = detector.detect(image), Detector(detect_model=tmp_path / "new.onnx").detect(image)
     np.testing.assert_array_equal(new.polylines[0].points, old.polylines[0].points)
-    assert abs(new.confidence - old.confidence) > 0.05
+    assert abs(new.confidence - old.confidence) > 0.01

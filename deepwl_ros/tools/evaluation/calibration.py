@@ -1,6 +1,7 @@
 """Fitting confidences to how often points are right."""
 
 import numpy as np
+from scipy.optimize import minimize
 
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array
@@ -11,7 +12,6 @@ from deepwl_ros.io.labels.sites import Site
 from deepwl_ros.tools.evaluation.metrics import Truth
 
 FEWEST_OF_EACH = 100  # right and wrong points
-NEWTON_STEPS = 25
 
 
 def calibrate(detector: Detector, sites: list[Site]) -> Calibration:
@@ -34,11 +34,14 @@ def fit_platt(confidences: Array, right: Array) -> tuple[float, float]:
             f"label enough for {FEWEST_OF_EACH} of each"
         )
     inputs = np.column_stack([logit(confidences), np.ones(len(right))])
-    weights = np.zeros(2)
-    for _ in range(NEWTON_STEPS):
-        chances = 1 / (1 + np.exp(-inputs @ weights))
-        curvature = inputs.T * (chances * (1 - chances)) @ inputs + 1e-6 * np.eye(2)
-        weights += np.linalg.solve(curvature, inputs.T @ (right - chances))
+    # Platt's soft targets keep the slope finite where one confidence divides right from wrong.
+    targets = np.where(right, 1 - 1 / (right.sum() + 2), 1 / ((~right).sum() + 2))
+
+    def cross_entropy(weights: Array) -> float:
+        logits = inputs @ weights
+        return float(np.mean(np.logaddexp(0, logits) - targets * logits))
+
+    weights = minimize(cross_entropy, np.zeros(2), tol=1e-7).x
     if weights[0] <= 0:
         raise InputError("surer points are not right more often in these frames; check the labels")
     return float(weights[0]), float(weights[1])
@@ -48,4 +51,4 @@ def carried_threshold(model: WLdetectNetModel, calibration: Calibration) -> floa
     """The threshold that keeps the same points under a new calibration."""
     old = model.calibration
     trust = 1 / (1 + np.exp((old.offset - logit(np.array(model.threshold))) / old.slope))
-    return round(float(calibration.apply(np.array(trust))), 4)
+    return float(f"{calibration.apply(np.array(trust)):.4g}")

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from deepwl_ros import InputError, Polyline, Status, Waterline
+from deepwl_ros.detection.model import Calibration
 from deepwl_ros.tools.evaluation.calibration import fit_platt
 from deepwl_ros.tools.evaluation.safety import judge_safety
 
@@ -50,3 +51,10 @@ def test_platt_scaling_finds_the_map_that_made_the_data():
     assert fit_platt(1 / (1 + np.exp(-logits)), right) == pytest.approx((0.6, -0.4), abs=0.03)
     with pytest.raises(InputError, match="0 wrong points"):
         fit_platt(np.full(500, 0.9), np.ones(500, bool))
+
+
+def test_points_that_one_confidence_divides_give_a_finite_calibration():
+    confidences = np.linspace(0.9, 0.99, 400)
+    fitted = Calibration(*fit_platt(confidences, confidences > 0.95))
+    low, high = fitted.apply(np.array([0.0, 1.0], np.float32))
+    assert low < 0.01 and high > 0.99 and fitted.slope < 100
