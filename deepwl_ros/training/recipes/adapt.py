@@ -4,14 +4,17 @@ import math
 from dataclasses import replace
 from pathlib import Path
 
+from torch import nn
+
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array
 from deepwl_ros.detection.detector import Detector
 from deepwl_ros.io.labels.sites import Site, find_sites
+from deepwl_ros.training.checkpoint import load_checkpoint, save_checkpoint
 from deepwl_ros.training.export import export
 from deepwl_ros.training.job import Job
 from deepwl_ros.training.metadata import copy_with_metadata
-from deepwl_ros.training.readback import read_refiner
+from deepwl_ros.training.readback import read_refiner, read_scout
 from deepwl_ros.training.recipes.labelling import write_site
 from deepwl_ros.training.recipes.refiner import RefinerConfig, tune_refiner
 from deepwl_ros.training.recipes.scouting import tune_scout
@@ -19,6 +22,9 @@ from deepwl_ros.training.recipes.scouting import tune_scout
 STEPS = 300  # more only learn the labels' noise
 PACE = 0.3  # of training from ImageNet
 REFINER_CONFIG = RefinerConfig(steps=400, rounds=1, views=100, rate=5e-4, misled=(0.1, 0.0))
+# Of the way from the old weights to the tuned ones. Going all the way gains little more on the
+# new water, and forgets buoys.
+BLEND = 0.5
 HELD_OUT_SHARE = 0.25
 FEWEST_FRAMES = 4
 CORRECTED_WEIGHT = 3  # a corrected frame is drawn as often as this many of the teacher's
@@ -58,13 +64,20 @@ def with_lessons(job: Job, lessons: list[tuple[Array, Array]], folder: Path) -> 
 def adapt(job: Job, start: Detector) -> None:
     """Write both models to the job's folder."""
     scout, refiner = (job.output / f"{name}.onnx" for name in ("scout", "wldetectnet_guided"))
-    read_refiner(start.model)  # a model that cannot be tuned is refused before the scout's run
-    run = tune_scout(job, start.scout, STEPS, PACE)
-    export(run.checkpoint, scout)
-    run.checkpoint.unlink()
+    old_scout, old_refiner = read_scout(start.scout), read_refiner(start.model)
+    _export_blend(old_scout, tune_scout(job, start.scout, STEPS, PACE).checkpoint, scout)
     # WLdetectNet must learn the site's line too, or it would pull the scout's back.
     run = tune_refiner(job, start.model, scout, REFINER_CONFIG)
-    export(run.checkpoint, refiner)
+    _export_blend(old_refiner, run.checkpoint, refiner)
     history = {"recipe": run.whole_recipe, "steps_done": run.steps}
     copy_with_metadata(refiner, refiner, start.model.metadata | history)
-    run.checkpoint.unlink()
+
+
+def _export_blend(old: nn.Module, checkpoint: Path, output: Path) -> None:
+    """The checkpoint is used up."""
+    tuned = load_checkpoint(checkpoint)
+    for name, weights in old.named_parameters():
+        tuned["network"][name] = weights.detach().lerp(tuned["network"][name], BLEND)
+    save_checkpoint(checkpoint, tuned)
+    export(checkpoint, output)
+    checkpoint.unlink()
