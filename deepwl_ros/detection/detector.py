@@ -120,7 +120,9 @@ class Detector:
         if self._ignore:
             mask = self._ignore(scouted.mask_turns)
             found, unmasked = _outside(mask, found, size_of(canvas)), mask.unmasked
-        status = Status.LINE_FOUND if found.lines else quality.status_without_line(logits, unmasked)
+        status = (
+            Status.LINE_FOUND if found.lines else quality.status_without_line(evidence, unmasked)
+        )
         watched, covered = quality.maps(unmasked)
         waterline = self._in_frame(status, found, size_of(canvas), size)
         watch.lap("link")

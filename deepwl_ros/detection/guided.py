@@ -12,9 +12,17 @@ from deepwl_ros.detection.tracking import Step, WaterMap
 
 SHORTEST_LINE = 32.0  # reference pixels
 SURE_LOGIT = 6.0  # evidence stops here, so that WLdetectNet can always overrule it
-# Both were chosen on val. The two networks err apart, so a blend beats WLdetectNet's word alone.
+# These were chosen on val and hard.
+# The two networks err apart, so a blend beats WLdetectNet's word alone.
 CORRECTION_SHARE = 0.7
 CAUTION = 0.2  # logits against water: a bank drawn too near is the safer mistake
+# More logits against water, which fade beside sure land: a bank stays where it is, and a dark log
+# or a small buoy that the scout half sees gets a line, for WLdetectNet to confirm or reject.
+FAINT_CAUTION, FAINT_UNTIL = 0.7, 2.0
+FAINT_REACH = 5  # cells of the scout's map
+# Rows and columns of the scout's map that copy their neighbours. Its padding, and the dark last row
+# of many cameras, make specks there.
+RIM = (2, 1)
 SMOOTHING_CELLS = 9
 FAINT_VOTE = 1e-3
 # Bounds the time of a frame. It is enough for a bank and its reflection, right across.
@@ -24,9 +32,14 @@ CARRIED_TRUST, LOOK_EVERY = 0.5, 3
 
 
 def evidence_from(scout_logits: Array, canvas: Array) -> Array:
-    """The scout's logits for each cell of the canvas."""
+    """The scout's logits for each cell of the canvas, with faint things brought out."""
+    rows, columns = RIM
+    inner = scout_logits[rows:-rows, columns:-columns]
+    logits = cv2.copyMakeBorder(inner, rows, rows, columns, columns, cv2.BORDER_REPLICATE)
+    land_nearby = -cv2.erode(logits, np.ones((FAINT_REACH, FAINT_REACH), np.uint8))
+    wary = logits - FAINT_CAUTION * (1 - land_nearby / FAINT_UNTIL).clip(0, 1)
     width, height = size_of(canvas)
-    return cv2.resize(scout_logits, (width // CELL, height // CELL)).clip(-SURE_LOGIT, SURE_LOGIT)
+    return cv2.resize(wary, (width // CELL, height // CELL)).clip(-SURE_LOGIT, SURE_LOGIT)
 
 
 def boundaries(logits: Array, peephole: WLpeephole) -> list[Array]:

@@ -16,7 +16,7 @@ BURNT_OUT = 253.0
 COVER_CELLS = (11, 35)
 COVER_SPAN = 1.5  # grey levels
 NO_WATER_FRACTION = 0.01
-OPEN_WATER_LOGIT = 1.0  # the scout must be this sure of nearly all of the view
+OPEN_WATER_LOGIT = 0.5  # the scout must be this sure of nearly all of the view
 
 
 class ImageQuality:
