@@ -27,9 +27,7 @@ def test_train_generate_train_export_detect_learns_the_line(site, tmp_path):
     sheet = cv2.imread(str(tmp_path / "wlgeneratenet.png"))
     assert sheet.shape == (8 * 66, 16 * 66, 3)
     patches = sheet.reshape(8, 66, 16, 66, 3)[:, 1:-1, :, 1:-1].astype(float)
-    assert patches[:, :32].mean() > patches[:, 32:].mean() + 5, (
-        "the bank is lighter than the water"
-    )
+    assert patches[:, :32].mean() > patches[:, 32:].mean() + 5, "the bank is lighter than the water"
 
     printed = deepwl("train", *run, "--recipe", "paper", "--check", unseen)
     assert float(printed.splitlines()[0].split()[-1]) > 0.7
