@@ -32,11 +32,12 @@ def demo(source: Path | None, overlay: Path, topic: str | None, **options: Any) 
     from deepwl_ros.io.readers.reader import read_frames
     from deepwl_ros.io.readers.topics import TopicSelection
     from deepwl_ros.io.writers.recording import recording
-    from deepwl_ros.tools.ros.demo import play_through_node
     from deepwl_ros.tools.scenes.river import river_frames
 
     checked = Detector(chosen_settings(options)).settings
     refuse_overwriting([source, *files_behind(checked, options)], overlay)
+    from deepwl_ros.tools.ros.demo import play_through_node
+
     frames = read_frames(source, TopicSelection(topic)) if source else river_frames(10)
     with recording(overlay, keep_last=True) as record:
         for frame, summary, picture in play_through_node(checked, frames):
