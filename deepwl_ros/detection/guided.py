@@ -39,7 +39,8 @@ def evidence_from(scout_logits: Array, canvas: Array) -> Array:
     land_nearby = -cv2.erode(logits, np.ones((FAINT_REACH, FAINT_REACH), np.uint8))
     wary = logits - FAINT_CAUTION * (1 - land_nearby / FAINT_UNTIL).clip(0, 1)
     width, height = size_of(canvas)
-    return cv2.resize(wary, (width // CELL, height // CELL)).clip(-SURE_LOGIT, SURE_LOGIT)
+    evidence: Array = cv2.resize(wary, (width // CELL, height // CELL))
+    return evidence.clip(-SURE_LOGIT, SURE_LOGIT)
 
 
 def boundaries(logits: Array, peephole: WLpeephole) -> list[Array]:
