@@ -50,7 +50,9 @@ def test_train_generate_train_export_detect_learns_the_line(site, tmp_path):
         assert Truth(river((320, 240), 20)[1]).score(lines, tolerance=20).f1 > 0.6
 
 
-def test_the_guided_recipe_makes_a_pair_that_finds_the_line(site, tmp_path):
+def test_the_guided_recipe_makes_a_pair_that_finds_the_line(site, tmp_path, monkeypatch):
+    # After 48 steps a scout is sure of nothing, so all of its water would count as faint land.
+    monkeypatch.setattr("deepwl_ros.detection.guided.FAINT_CAUTION", 0)
     deepwl("train", site, "--output", tmp_path, "--length", 0.003)
     deepwl("export", tmp_path, "--output", tmp_path / "models", "--threshold", 0.05)
     settings = Settings(
