@@ -23,7 +23,7 @@ def sample(every):
 
 
 @cache
-def under(condition, every=4):
+def under(condition, every=2):
     """Shares of frames or points, averaged over the sites."""
     detector, rng, rows = Detector(), np.random.default_rng(0), []
     for site in sample(every):
