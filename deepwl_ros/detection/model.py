@@ -103,9 +103,12 @@ class Calibration:
     offset: float = 0.0
 
     def apply(self, trust: Array) -> Array:
-        # The logistic function, in a form that cannot overflow.
-        logits = self.slope * logit(trust) + self.offset
-        return np.asarray(np.exp(-np.logaddexp(0, -logits)), np.float32)
+        return np.asarray(logistic(self.slope * logit(trust) + self.offset), np.float32)
+
+
+def logistic(logits: Array) -> Array:
+    """The inverse of `logit`, in a form that cannot overflow."""
+    return np.asarray(np.exp(-np.logaddexp(0, -logits)))
 
 
 def logit(chances: Array) -> Array:

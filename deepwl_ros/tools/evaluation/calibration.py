@@ -7,7 +7,7 @@ from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array
 from deepwl_ros.core.result import TOLERANCE
 from deepwl_ros.detection.detector import Detector
-from deepwl_ros.detection.model import Calibration, WLdetectNetModel, logit
+from deepwl_ros.detection.model import Calibration, WLdetectNetModel, logistic, logit
 from deepwl_ros.io.labels.sites import Site
 from deepwl_ros.tools.evaluation.metrics import Truth
 
@@ -50,5 +50,5 @@ def fit_platt(confidences: Array, right: Array) -> tuple[float, float]:
 def carried_threshold(model: WLdetectNetModel, calibration: Calibration) -> float:
     """The threshold that keeps the same points under a new calibration."""
     old = model.calibration
-    trust = 1 / (1 + np.exp((old.offset - logit(np.array(model.threshold))) / old.slope))
-    return float(f"{calibration.apply(np.array(trust)):.4g}")
+    trust = logistic((logit(np.array(model.threshold)) - old.offset) / old.slope)
+    return float(f"{calibration.apply(trust):.4g}")
