@@ -184,6 +184,20 @@ def test_a_wall_that_fills_the_view_stays_an_obstacle_until_water_is_seen():
     assert np.isinf(after.ranges.scan[AHEAD]) and not after.blocked and not after.fault
 
 
+@pytest.mark.parametrize(
+    ("rows", "has_lasted", "stops"), [(20, False, False), (20, True, True), (200, False, True)]
+)
+def test_a_speck_at_the_foot_stops_the_boat_once_it_has_lasted(rows, has_lasted, stops):
+    clear = waterline_of(FAR_BANK)
+    water = clear.water.copy()
+    water[-rows:, 700:740] = -1
+    speck = replace(clear, water=water, lasting=np.full(water.shape, has_lasted))
+    _, result = measured([clear, speck])
+    assert (result.clearance.ahead == 0) == stops
+    assert np.isfinite(result.ranges.scan[AHEAD]) == stops
+    assert not np.isinf(result.ranges.scan[AHEAD])
+
+
 @pytest.mark.parametrize(("land", "then"), [((700, 740), NOTHING), ((0, 1440), None)])
 def test_a_small_thing_or_a_dead_camera_keeps_no_scans_going(land, then):
     results = measured([with_land_at_foot(*land), *[then] * 12])

@@ -42,6 +42,7 @@ class Waterline:
     covered: Array | None = None  # one flat colour, as behind tape or mud
     # (N, 2) of x, y: land too new to be told from a glint. Nothing behind it is clear.
     new_land: Array = field(default_factory=lambda: np.empty((0, 2), np.float32))
+    lasting: Array | None = None  # a map of where land is older than that; None if not tracked
 
     @property
     def confidence(self) -> float:

@@ -45,6 +45,7 @@ class _Findings:
     water: Array
     doubts: Array = field(default_factory=lambda: np.empty((0, 2)))
     new_land: Array = field(default_factory=lambda: np.empty((0, 2)))
+    lasting: Array | None = None
 
 
 class Detector:
@@ -167,7 +168,7 @@ class Detector:
         if tracked.lasting is not None:
             lasted = sample(tracked.lasting, doubts / CELL)
             doubts, new_land = doubts[lasted], np.concatenate([new_land, doubts[~lasted]])
-        return _Findings(lines, centres, tracked.water.logits, doubts, new_land)
+        return _Findings(lines, centres, tracked.water.logits, doubts, new_land, tracked.lasting)
 
     def _exhaustive_search(self, canvas: Array, evidence: Array, watch: Stopwatch) -> _Findings:
         lines, centres = exhaustive_search(
@@ -191,6 +192,7 @@ class Detector:
             doubts=moved(found.doubts),
             water=found.water,
             new_land=moved(found.new_land),
+            lasting=found.lasting,
         )
 
 

@@ -12,6 +12,7 @@ from deepwl_ros.geometry.camera import Camera
 from deepwl_ros.geometry.pose import Pose
 
 PROBES = 64  # along each bearing
+SPECK = 3  # probes. Land at the foot of the frame that ends sooner may be a wave, so it must last.
 STEEPEST = math.pi / 3  # below the horizon
 
 
@@ -62,7 +63,11 @@ def probe(
     if waterline.covered is not None:
         views.covered[bins] = (inside & ~entered & along(waterline.covered)).any(axis=1)
     foot = reaches[rows, entry]
-    views.land_at_foot[bins] = np.where(in_view & ~water[rows, entry], foot, np.inf)
+    on_land = in_view & ~water[rows, entry]
+    if waterline.lasting is not None:
+        is_speck = water[rows, np.minimum(entry + SPECK, PROBES - 1)]
+        on_land &= along(waterline.lasting)[rows, entry] | ~is_speck
+    views.land_at_foot[bins] = np.where(on_land, foot, np.inf)
 
     broken = entered & ~(seen & water)
     whole, first_break = ~broken.any(axis=1), broken.argmax(axis=1)

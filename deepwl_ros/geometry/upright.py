@@ -77,6 +77,7 @@ def _turned_once(waterline: Waterline) -> Waterline:
         water=_turned_map(waterline.water),
         watched=_turned_map(waterline.watched),
         covered=_turned_map(waterline.covered),
+        lasting=_turned_map(waterline.lasting),
     )
 
 

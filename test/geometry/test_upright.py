@@ -27,7 +27,7 @@ def test_a_rolled_camera_is_turned_back_by_the_nearest_quarter(roll, turns):
 def test_points_and_maps_turn_with_the_picture(turns):
     picture = np.zeros((1080, 1440), np.uint8)
     picture[tuple(PIXELS.astype(int).T[::-1])] = 1
-    maps = dict.fromkeys(["water", "watched", "covered"], picture)
+    maps = dict.fromkeys(["water", "watched", "covered", "lasting"], picture)
     turned = turned_waterline(waterline_of(PIXELS, doubts=PIXELS, new_land=PIXELS, **maps), turns)
     picture = turned_image(picture, turns)
     assert picture.shape == (turned.height, turned.width)
