@@ -1,6 +1,7 @@
 """Batches of whole-frame views with their masks, and the loss that goes with them."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 import torch
@@ -27,7 +28,7 @@ from deepwl_ros.training.data.surfaces import land_crop
 from deepwl_ros.training.data.synthetic_obstacles import add_floats, add_obstacles, add_wall
 from deepwl_ros.training.networks.layers import double
 
-NEAR_LINE_WEIGHT = 9.0
+NEAR_LINE, NEAR_LINE_WEIGHT = 3, 9.0  # pixels of the half-size view, and what they count for
 
 
 @dataclass(frozen=True)
@@ -112,5 +113,12 @@ def water_loss(logits: Tensor, masks: Tensor) -> Tensor:
 
 
 def _near_line(water: Tensor) -> Tensor:
-    share = functional.avg_pool2d(water.float(), 7, 1, 3, count_include_pad=False)
-    return (share > 0) & (share < 1)
+    return _grown(water) & _grown(~water)
+
+
+def _grown(cells: Tensor) -> Tensor:
+    """By NEAR_LINE each way. On a CPU, torch's pooling takes a tenth of a step over this."""
+    height, width = cells.shape[-2:]
+    padded, shifts = functional.pad(cells, (NEAR_LINE,) * 4), range(2 * NEAR_LINE + 1)
+    rows = reduce(torch.logical_or, (padded[..., at : at + height, :] for at in shifts))
+    return reduce(torch.logical_or, (rows[..., at : at + width] for at in shifts))
