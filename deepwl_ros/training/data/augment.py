@@ -35,11 +35,6 @@ class Crop:
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         return cv2.warpAffine(image, matrix, size, flags=flags, borderMode=cv2.BORDER_REFLECT_101)
 
-    def normalised(self, image: Array) -> Array:
-        """The map from view to `image`, with both running from -1 to 1."""
-        extent = np.array(size_of(image))[:, None]
-        return np.asarray(np.column_stack([self._axes, 2 * self.centre + 1]) / extent - (0, 0, 1))
-
 
 def random_crop(mask: Array, rng: np.random.Generator) -> Crop:
     """A zoomed, rolled and maybe mirrored window of the frame."""
