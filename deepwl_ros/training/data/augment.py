@@ -77,7 +77,7 @@ def _close_up(mask: Array, rng: np.random.Generator) -> tuple[Array, Array] | No
 
 
 def random_light(image: Array, rng: np.random.Generator) -> Array:
-    """Change saturation, colour balance, contrast and gamma; now and then add haze or blur."""
+    """Change colours, contrast and gamma; now and then add haze or blur, or expose badly."""
     saturation = 0.0 if rng.random() < 0.06 else rng.uniform(0.5, 1.5)
     mixing = saturation * np.eye(3) + (1 - saturation) * np.array([0.114, 0.587, 0.299])
     if saturation:
@@ -94,6 +94,8 @@ def random_light(image: Array, rng: np.random.Generator) -> Array:
         levels += (rng.uniform(0.6, 0.9) - levels) * rng.uniform(0.2, 0.7)
     elif weather < 0.15:
         levels *= rng.uniform(0.25, 0.6)
+    elif weather < 0.19:
+        levels *= rng.uniform(1.3, 2.2)
     image = cv2.LUT(image, np.clip(levels * 255 + 0.5, 0, 255).astype(np.uint8))
     if rng.random() < 0.15:
         image = cv2.GaussianBlur(image, (5, 5), rng.uniform(0.4, 1.2))
