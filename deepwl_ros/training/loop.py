@@ -16,7 +16,6 @@ from deepwl_ros.core.errors import InputError
 from deepwl_ros.training.checkpoint import load_checkpoint, save_checkpoint
 
 SECONDS_BETWEEN_CHECKPOINTS = 60.0
-WARM_UP_STEPS = 100
 
 Step = Callable[[int, np.random.Generator], float]
 
@@ -90,30 +89,3 @@ def fit(
                 saved_at = save()
     save()
     network.eval()
-
-
-def adamw(*groups: tuple[Sequence[nn.Parameter], float]) -> torch.optim.Optimizer:
-    """AdamW over (parameters, peak rate) groups. Biases and norms do not decay."""
-    return torch.optim.AdamW(
-        [
-            {"params": chosen, "peak": rate, "weight_decay": 0.05 if decays else 0.0}
-            for parameters, rate in groups
-            for decays in (True, False)
-            if (chosen := [p for p in parameters if p.requires_grad and (p.ndim > 1) == decays])
-        ],
-        fused=True,
-    )
-
-
-def optimizer_step(optimiser: torch.optim.Optimizer, loss: torch.Tensor) -> float:
-    optimiser.zero_grad()
-    torch.autograd.backward(loss)
-    optimiser.step()
-    return loss.item()
-
-
-def schedule(optimiser: torch.optim.Optimizer, index: int, steps: int, pace: float = 1.0) -> None:
-    """Warm up, then decay linearly to nothing, which does the work of averaging the weights."""
-    warm_up = min(WARM_UP_STEPS, steps / 10)
-    for group in optimiser.param_groups:
-        group["lr"] = pace * group["peak"] * min(1.0, (index + 1) / warm_up) * (1 - index / steps)

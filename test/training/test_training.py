@@ -6,7 +6,7 @@ from support import refusal, write_site
 
 from deepwl_ros import InputError
 from deepwl_ros.io.labels.sites import find_sites
-from deepwl_ros.training import export, loop
+from deepwl_ros.training import export, loop, optimisers
 from deepwl_ros.training.checkpoint import load_checkpoint
 from deepwl_ros.training.data.patches import PatchCutter, crosses
 from deepwl_ros.training.job import Job
@@ -34,7 +34,7 @@ def test_an_interrupted_run_resumes_to_the_weights_of_an_unbroken_one(
     def interrupt(optimiser, index, steps):
         if index == 3:
             raise KeyboardInterrupt
-        loop.schedule(optimiser, index, steps)
+        optimisers.schedule(optimiser, index, steps)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", 0)

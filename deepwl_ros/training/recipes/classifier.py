@@ -12,8 +12,9 @@ from torch.nn import functional
 from deepwl_ros.core.imaging import Array
 from deepwl_ros.training.data.patches import PatchCutter
 from deepwl_ros.training.job import Job
-from deepwl_ros.training.loop import adamw, fit, schedule
+from deepwl_ros.training.loop import fit
 from deepwl_ros.training.networks.classifiers import NETWORKS
+from deepwl_ros.training.optimisers import adamw, schedule
 from deepwl_ros.training.recipes.generator import generate, train_generator
 
 # Table I keeps 200 MB of activations for each patch, so its batches go through in parts.

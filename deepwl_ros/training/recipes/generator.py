@@ -10,7 +10,8 @@ from torch.nn import functional
 from deepwl_ros.core.errors import InputError
 from deepwl_ros.core.imaging import Array
 from deepwl_ros.training.job import Job
-from deepwl_ros.training.loop import fit, optimizer_step
+from deepwl_ros.training.loop import fit
+from deepwl_ros.training.optimisers import optimizer_step
 
 NOISE = 100
 WIDTHS = (128, 64, 32, 16)  # at 4, 8, 16 and 32 pixels

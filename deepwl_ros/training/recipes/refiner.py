@@ -20,9 +20,10 @@ from deepwl_ros.training.data.patches import crosses
 from deepwl_ros.training.data.peepholes import FIELD_CELLS, PEEPHOLE, Examples, draw_examples
 from deepwl_ros.training.export import probe_peepholes
 from deepwl_ros.training.job import Job
-from deepwl_ros.training.loop import Run, adamw, fit, optimizer_step, schedule
+from deepwl_ros.training.loop import Run, fit
 from deepwl_ros.training.networks.compact import CompactRefiner
 from deepwl_ros.training.networks.folding import fold_norms
+from deepwl_ros.training.optimisers import Muon, optimizer_step, schedule
 from deepwl_ros.training.readback import read_refiner
 
 PEEPHOLES_FOR_A_VIEW = 8  # in a step, for each view of the job's batch size
@@ -83,7 +84,7 @@ def tune_refiner(
 def _fit_refiner(
     job: Job, run: Run, network: CompactRefiner, scout: Path, config: RefinerConfig
 ) -> None:
-    optimiser = adamw((list(network.parameters()), config.rate))
+    optimiser = Muon((list(network.parameters()), config.rate))
     examples_of = lru_cache(1)(lambda number: _collect(job, scout, number, config.views))
 
     def step(index: int, rng: np.random.Generator) -> float:

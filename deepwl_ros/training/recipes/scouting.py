@@ -10,11 +10,12 @@ from deepwl_ros.detection.model import ScoutModel
 from deepwl_ros.training.data.loader import view_batches
 from deepwl_ros.training.data.views import AugmentConfig, water_loss
 from deepwl_ros.training.job import Job
-from deepwl_ros.training.loop import Run, adamw, fit, optimizer_step, schedule
+from deepwl_ros.training.loop import Run, fit
 from deepwl_ros.training.networks.folding import fold_norms
 from deepwl_ros.training.networks.scout import MOBILENET_V4, Scout
 from deepwl_ros.training.networks.student import STRIDE, Student
 from deepwl_ros.training.networks.teacher import BLOCK_CHANNELS, PATCH, Backbone
+from deepwl_ros.training.optimisers import Muon, optimizer_step, schedule
 from deepwl_ros.training.readback import read_scout
 
 BACKBONE = MOBILENET_V4
@@ -70,7 +71,7 @@ def _fit(job: Job, run: Run, network: nn.Module, loss: Loss, pace: float) -> Non
     fresh: list[nn.Parameter] = []
     for name, values in network.named_parameters():
         (pretrained if "early." in name or "stages." in name else fresh).append(values)
-    optimiser = adamw((pretrained, PRETRAINED_RATE), (fresh, FRESH_RATE))
+    optimiser = Muon((pretrained, PRETRAINED_RATE), (fresh, FRESH_RATE))
     steps_left = range(run.steps_done(), run.steps)
     batches = view_batches(job, steps_left, AugmentConfig(run.recipe["input_size"]))
 

@@ -11,8 +11,9 @@ from deepwl_ros.tools.second_opinion import water_of
 from deepwl_ros.training.data.loader import view_batches
 from deepwl_ros.training.data.views import AugmentConfig, water_loss
 from deepwl_ros.training.job import Job
-from deepwl_ros.training.loop import adamw, fit, optimizer_step, schedule
+from deepwl_ros.training.loop import fit
 from deepwl_ros.training.networks.teacher import INPUT_SIZE, Backbone, Head
+from deepwl_ros.training.optimisers import adamw, optimizer_step, schedule
 
 STEPS, VIEWS = 2400, 2400
 DROPOUT = 0.1  # of the features, as each view is met many times
