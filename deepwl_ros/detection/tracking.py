@@ -16,12 +16,14 @@ from deepwl_ros.detection.peepholes import cut
 
 LONGEST_GAP = 0.75  # seconds
 LASTING, TICK = 0.15, 0.01  # seconds: glints and spray come and go sooner than LASTING
+OLDEST = 255  # TICKs
 MEMORY = 0.75  # the share of the last map in the next
 # In cells of the map, which are 4 reference pixels wide with the shipped model.
 WOBBLE = 4  # how far from the last line a new one is still the same line
 # How far a new thing may move between the two frames that confirm it: a frame's width a second.
 SPEED, LEAST_REACH = 360, 24
 DRIFT = 60  # cells a second, by which land may move and keep its age
+HEADROOM = 16  # above the highest water, for the view to move in
 MOST_NEW_CELLS = 1000
 
 
@@ -90,23 +92,40 @@ class Tracker:
         last, motion, time = step.last, step.motion, step.time
         remember = partial(_Memory, time, step.frame_size, step.grey, step.number)
         steady, surprises = seen, np.zeros_like(seen.logits, np.uint8)
+        age = np.full_like(surprises, OLDEST)
         if last is None:
-            self._last = remember(seen, surprises, (seen.logits <= 0) * np.uint8(255))
+            self._last = remember(seen, surprises, (seen.logits <= 0) * age)
             return TrackedMap(seen)
 
+        # Above the highest water both maps hold only land, so there is nothing to carry over.
+        top = max(0, min(_highest_water(seen), _highest_water(last.water)) - HEADROOM)
+        band = now = WaterMap(seen.logits[top:], seen.trust[top:])
+        to_last = (np.eye(2, 3) if motion is None else motion) @ [[1, 0, 0], [0, 1, top], [0, 0, 1]]
         if motion is not None:
-            steady, surprises = _steadied(last, seen, motion, time - last.time)
-        age = _land_age(last, seen, steady, motion, time - last.time)
+            band, surprises[top:] = _steadied(last, now, to_last, time - last.time)
+            steady = WaterMap(
+                np.vstack([seen.logits[:top], band.logits]),
+                np.vstack([seen.trust[:top], band.trust]),
+            )
+        age[top:] = _land_age(last, now, band, to_last, time - last.time)
         self._last = remember(steady, surprises, age)
-        unbelieved = (surprises > 0) & (seen.logits <= 0) & (steady.logits > 0)
+        unbelieved = (surprises[top:] > 0) & (now.logits <= 0) & (band.logits > 0)
         cells = cv2.findNonZero(unbelieved.view(np.uint8))
-        new_land = np.empty((0, 2)) if cells is None else cells.reshape(-1, 2)
+        new_land = np.empty((0, 2)) if cells is None else cells.reshape(-1, 2) + (0, top)
         thinned = new_land[:: 1 + len(new_land) // MOST_NEW_CELLS]
         return TrackedMap(steady, thinned, _grown(age, WOBBLE) > LASTING / TICK)
 
 
+def _highest_water(water: WaterMap) -> int:
+    """Its row, or 0 with no water."""
+    return int(np.argmax(water.logits > 0)) // water.logits.shape[1]
+
+
 def _steadied(last: _Memory, seen: WaterMap, motion: Array, gap: float) -> tuple[WaterMap, Array]:
-    """The new map blended with the last, and the cells in which the two disagree outright."""
+    """The new map blended with the last, and the cells in which the two disagree outright.
+
+    `seen` is the lowest rows of the new map, and `motion` starts from those.
+    """
     before = _carried(last.water.logits, motion, seen.logits)
     was_water, is_water = ((each > 0).view(np.uint8) for each in (before, seen.logits))
     # Neither value is within a wobble: no water where there is some now, or no land likewise.
@@ -114,7 +133,8 @@ def _steadied(last: _Memory, seen: WaterMap, motion: Array, gap: float) -> tuple
     surprises = (new_water | (1 - is_water > _grown(1 - was_water, WOBBLE))).view(np.uint8)
     memory = np.full_like(before, MEMORY)
     if surprises.any():
-        confirmed = surprises & _grown(last.surprises, max(LEAST_REACH, round(SPEED * gap)))
+        reach = max(LEAST_REACH, round(SPEED * gap))
+        confirmed = surprises & _grown(last.surprises[-len(surprises) :], reach)
         memory[_grown(surprises, WOBBLE + 2) > 0] = 1
         memory[_grown(confirmed, WOBBLE + 2) > 0] = 0
     trusted = _carried(last.water.trust, motion, seen.trust)
@@ -122,11 +142,9 @@ def _steadied(last: _Memory, seen: WaterMap, motion: Array, gap: float) -> tuple
     return WaterMap(logits, seen.trust + memory * (trusted - seen.trust)), surprises
 
 
-def _land_age(
-    last: _Memory, seen: WaterMap, steady: WaterMap, motion: Array | None, gap: float
-) -> Array:
+def _land_age(last: _Memory, seen: WaterMap, steady: WaterMap, motion: Array, gap: float) -> Array:
     """For how long land has been seen at each cell, or beside it, without a break."""
-    before = last.land_age if motion is None else _carried(last.land_age, motion, last.land_age)
+    before = _carried(last.land_age, motion, last.land_age[-len(seen.logits) :])
     before = _grown(before, WOBBLE + round(DRIFT * gap))
     # Land that has lasted outlives one frame that misses it, as it does in the map.
     land = (seen.logits <= 0) | ((steady.logits <= 0) & (before > LASTING / TICK))
@@ -137,9 +155,7 @@ def _land_age(
 def _carried(values: Array, motion: Array, onto: Array) -> Array:
     """`values` moved as the view moved. What has just come into view is taken from `onto`."""
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return cv2.warpAffine(
-        values, motion, size_of(values), onto.copy(), flags, cv2.BORDER_TRANSPARENT
-    )
+    return cv2.warpAffine(values, motion, size_of(onto), onto.copy(), flags, cv2.BORDER_TRANSPARENT)
 
 
 def _grown(cells: Array, reach: int) -> Array:
