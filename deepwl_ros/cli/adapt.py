@@ -74,10 +74,11 @@ def adapt(
     start, verdicts = Detector(settings), []
     with new_folder(output) as folder, TemporaryDirectory() as lessons_folder:
         job = Job(learning, folder, length=length, seed=seed, device=device)
+        overruled = 0.0
         if is_recording:
-            taught, lessons = teach(data, TopicSelection(topic), start, job.device)
+            taught, lessons, overruled = teach(data, TopicSelection(topic), start, job.device)
             job = tuning.with_lessons(job, lessons, Path(lessons_folder))
-        tuning.adapt(job, start)
+        tuning.adapt(job, start, tuning.blend_for(overruled, has_corrections=bool(learning)))
         adapted = models_in(folder, settings)
         if is_recording:
             report = folder / ("agreement.html" if checking else "report.html")

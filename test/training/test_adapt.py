@@ -19,7 +19,7 @@ from deepwl_ros.training.networks.compact import CompactRefiner
 from deepwl_ros.training.networks.folding import fold_norms
 from deepwl_ros.training.networks.scout import MOBILENET_V3, Scout
 from deepwl_ros.training.readback import read_refiner, read_scout
-from deepwl_ros.training.recipes.adapt import with_lessons
+from deepwl_ros.training.recipes.adapt import blend_for, with_lessons
 
 SHIPPED = ScoutModel(Settings())
 RECIPE = SHIPPED.metadata["recipe"]
@@ -150,6 +150,11 @@ def test_a_corrected_frame_is_drawn_more_often_than_one_of_the_teachers(site, tm
     job = with_lessons(Job(find_sites(site), tmp_path), [river(seed=30)] * 2, tmp_path)
     weights = np.diff(load_mixture(job, 0.5).cumulative_weights, prepend=0)
     assert weights[0] == pytest.approx(3 * weights[-1])
+
+
+def test_the_weights_hardly_move_where_nobody_has_anything_to_correct():
+    agreed, disputed = (blend_for(share, has_corrections=False) for share in (0.001, 0.03))
+    assert agreed < 0.15 < blend_for(0.001, has_corrections=True) <= disputed < 1
 
 
 def test_calibrating_changes_confidences_and_no_line(tmp_path, detector):

@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 from torch import nn
 
 from deepwl_ros.core.errors import InputError
@@ -22,9 +23,10 @@ from deepwl_ros.training.recipes.scouting import tune_scout
 STEPS = 300  # more only learn the labels' noise
 PACE = 0.3  # of training from ImageNet
 REFINER_CONFIG = RefinerConfig(steps=400, rounds=1, views=100, rate=5e-4, misled=(0.1, 0.0))
-# Of the way from the old weights to the tuned ones. Going all the way gains little more on the
-# new water, and forgets buoys.
-BLEND = 0.5
+# A blend is the fraction of the way from the old weights to the tuned ones. The farther they go,
+# the more buoys are forgotten, so they go far only where the teacher has much to correct.
+OVERRULED, BLENDS = (0.0, 0.02), (0.1, 0.65)
+CORRECTED_BLEND = 0.5  # at least, where a person has corrected frames
 HELD_OUT_SHARE = 0.25
 FEWEST_FRAMES = 4
 CORRECTED_WEIGHT = 3  # a corrected frame is drawn as often as this many of the teacher's
@@ -61,23 +63,27 @@ def with_lessons(job: Job, lessons: list[tuple[Array, Array]], folder: Path) -> 
     return replace(job, sites=[*job.sites, taught], shares={taught.name: share})
 
 
-def adapt(job: Job, start: Detector) -> None:
+def blend_for(overruled: float, has_corrections: bool) -> float:
+    return max(float(np.interp(overruled, OVERRULED, BLENDS)), CORRECTED_BLEND * has_corrections)
+
+
+def adapt(job: Job, start: Detector, blend: float) -> None:
     """Write both models to the job's folder."""
     scout, refiner = (job.output / f"{name}.onnx" for name in ("scout", "wldetectnet_guided"))
     old_scout, old_refiner = read_scout(start.scout), read_refiner(start.model)
-    _export_blend(old_scout, tune_scout(job, start.scout, STEPS, PACE).checkpoint, scout)
+    _export_blend(old_scout, tune_scout(job, start.scout, STEPS, PACE).checkpoint, blend, scout)
     # WLdetectNet must learn the site's line too, or it would pull the scout's back.
     run = tune_refiner(job, start.model, scout, REFINER_CONFIG)
-    _export_blend(old_refiner, run.checkpoint, refiner)
+    _export_blend(old_refiner, run.checkpoint, blend, refiner)
     history = {"recipe": run.whole_recipe, "steps_done": run.steps}
     copy_with_metadata(refiner, refiner, start.model.metadata | history)
 
 
-def _export_blend(old: nn.Module, checkpoint: Path, output: Path) -> None:
+def _export_blend(old: nn.Module, checkpoint: Path, blend: float, output: Path) -> None:
     """The checkpoint is used up."""
     tuned = load_checkpoint(checkpoint)
     for name, weights in old.named_parameters():
-        tuned["network"][name] = weights.detach().lerp(tuned["network"][name], BLEND)
+        tuned["network"][name] = weights.detach().lerp(tuned["network"][name], blend)
     save_checkpoint(checkpoint, tuned)
     export(checkpoint, output)
     checkpoint.unlink()

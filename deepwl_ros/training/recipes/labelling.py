@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from tqdm import tqdm
@@ -55,24 +56,30 @@ def with_teacher_labels(job: Job, boxed: Path | None, unlabelled: Sequence[Path]
     return job
 
 
-def teach(
-    source: Path, choice: TopicSelection, start: Detector, device: str
-) -> tuple[list[TaughtFrame], list[tuple[Array, Array]]]:
-    """Varied frames of a recording as the teacher sees them, and pictures with masks to learn."""
+class Teaching(NamedTuple):
+    frames: list[TaughtFrame]  # as the teacher sees them
+    lessons: list[tuple[Array, Array]]  # pictures with masks to learn
+    overruled: float  # the fraction of those masks in which the teacher changed the detector's
+
+
+def teach(source: Path, choice: TopicSelection, start: Detector, device: str) -> Teaching:
+    """Label varied frames of a recording."""
     chosen = pick_frames(start, source, choice, MOST_TAUGHT)
     if len(chosen) < FEWEST_TAUGHT:
         raise InputError(
             f"only {len(chosen)} usable frame(s) of {source} differ; give {FEWEST_TAUGHT} or more"
         )
-    teacher, taught, lessons = Teacher(device), [], []
+    teacher, taught, lessons, overruled = Teacher(device), [], [], []
     for number, frame in enumerate(frames_at(source, choice, chosen, "labelling")):
         image = shrink(frame.reduced.full(), FRAME_SCALE)
         is_held_out = number % HELD_OUT_EVERY == HELD_OUT_EVERY // 2
         if (own := start.detect(image).water) is not None:
             taught.append(TaughtFrame(frame.name, image, teacher.water(image), is_held_out))
             if not is_held_out:
-                lessons.append((image, merged(water_of(own, image), taught[-1].water)))
-    return taught, lessons
+                water = water_of(own, image)
+                lessons.append((image, merged(water, taught[-1].water)))
+                overruled.append(np.mean(lessons[-1][1] != water))
+    return Teaching(taught, lessons, float(np.mean(overruled)))
 
 
 def write_site(folder: Path, labelled: Iterable[tuple[Array, Array]]) -> None:
