@@ -23,6 +23,7 @@ FAINT_REACH = 5  # cells of the scout's map
 # Rows and columns of the scout's map that copy their neighbours. Its padding, and the dark last row
 # of many cameras, make specks there.
 RIM = (2, 1)
+PUDDLE = 0.02  # of the view
 SMOOTHING_CELLS = 9
 FAINT_VOTE = 1e-3
 # Bounds the time of a frame. It is enough for a bank and its reflection, right across.
@@ -39,8 +40,15 @@ def evidence_from(scout_logits: Array, canvas: Array) -> Array:
     land_nearby = -cv2.erode(logits, np.ones((FAINT_REACH, FAINT_REACH), np.uint8))
     wary = logits - FAINT_CAUTION * (1 - land_nearby / FAINT_UNTIL).clip(0, 1)
     width, height = size_of(canvas)
-    evidence: Array = cv2.resize(wary, (width // CELL, height // CELL))
+    evidence: Array = cv2.resize(_without_puddles(wary), (width // CELL, height // CELL))
     return evidence.clip(-SURE_LOGIT, SURE_LOGIT)
+
+
+def _without_puddles(logits: Array) -> Array:
+    """A small patch of water that joins no other is most often a smooth part of a wall."""
+    _, labels, stats, _ = cv2.connectedComponentsWithStats((logits > 0).view(np.uint8))
+    is_puddle = stats[:, cv2.CC_STAT_AREA] < PUDDLE * logits.size
+    return np.where(is_puddle[np.asarray(labels, np.int32)], -np.abs(logits), logits)
 
 
 def boundaries(logits: Array, peephole: WLpeephole) -> list[Array]:

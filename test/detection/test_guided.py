@@ -6,7 +6,14 @@ from support import river
 
 from deepwl_ros import Settings
 from deepwl_ros.core.result import Stopwatch
-from deepwl_ros.detection.guided import CAUTION, SURE_LOGIT, refine, trace_lines, unrefined
+from deepwl_ros.detection.guided import (
+    CAUTION,
+    SURE_LOGIT,
+    evidence_from,
+    refine,
+    trace_lines,
+    unrefined,
+)
 from deepwl_ros.detection.model import WLdetectNetModel
 from deepwl_ros.detection.peepholes import CELL, choose_peephole
 
@@ -59,6 +66,13 @@ def test_a_false_line_across_the_water_gets_less_confidence_than_the_true_one(se
     assert (~true_before).sum() > 100
     assert (~true_after).sum() < 0.1 * (~true_before).sum()
     assert true_after.sum() > 0.9 * true_before.sum()
+
+
+def test_a_puddle_on_a_wall_is_land_but_a_small_thing_in_the_water_stays():
+    logits = np.full((96, 80), -5, np.float32)
+    logits[60:], logits[20:28, 10:18], logits[75:78, 40:43] = 5, 5, -5
+    water = evidence_from(logits, np.empty((192, 160))) > 0
+    assert not water[:60].any() and not water[76, 41] and water[60:74].all()
 
 
 def test_a_ragged_frame_gets_its_nearest_lines_looked_at_and_the_rest_stay_doubts():
