@@ -5,6 +5,7 @@ import numpy as np
 
 from deepwl_ros.core.imaging import Array, resize, size_of
 from deepwl_ros.core.result import Status
+from deepwl_ros.detection.guided import FAINT_CAUTION
 
 THUMBNAIL = (96, 64)  # small enough to average sensor noise away
 FAINTEST_DETAIL = 1.0  # grey levels
@@ -49,16 +50,17 @@ class ImageQuality:
         covered = cv2.dilate(flat.view(np.uint8), np.ones(np.add(COVER_CELLS, 4), np.uint8)) > 0
         return shown & ~covered, shown & covered
 
-    def status_without_line(self, scout_logits: Array, unmasked: Array | None) -> Status:
+    def status_without_line(self, evidence: Array, unmasked: Array | None) -> Status:
         """Open water is claimed only where all of the view is seen, and all of it is water."""
         if unmasked is not None:
-            kept = cv2.resize(unmasked.view(np.uint8), size_of(scout_logits)) > 0
-            scout_logits = scout_logits[kept]
+            kept = cv2.resize(unmasked.view(np.uint8), size_of(evidence)) > 0
+            evidence = evidence[kept]
         # Fog or glare leaves parts of the view blank, and anything may be behind them.
         seen = cv2.resize(self._detail, (4, 4), interpolation=cv2.INTER_AREA) > FAINTEST_DETAIL / 2
-        if (scout_logits > 0).mean() < NO_WATER_FRACTION and seen.mean() >= 0.5:
+        if (evidence > 0).mean() < NO_WATER_FRACTION and seen.mean() >= 0.5:
             return Status.NO_WATER
-        all_water = scout_logits.min() > 0 and _quantile(scout_logits, 0.02) > OPEN_WATER_LOGIT
+        # Faint things have had their look. Those that stay in doubt still give a range.
+        all_water = evidence.min() > -FAINT_CAUTION and _quantile(evidence, 0.02) > OPEN_WATER_LOGIT
         if all_water and seen.all():
             return Status.OPEN_WATER
         return Status.UNUSABLE
