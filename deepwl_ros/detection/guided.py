@@ -15,10 +15,10 @@ SURE_LOGIT = 6.0  # evidence stops here, so that WLdetectNet can always overrule
 # These were chosen on val and hard.
 # The two networks err apart, so a blend beats WLdetectNet's word alone.
 CORRECTION_SHARE = 0.7
-CAUTION = 0.2  # logits against water: a bank drawn too near is the safer mistake
+CAUTION = 0.5  # logits against water: a bank drawn too near is the safer mistake
 # More logits against water, which fade beside sure land: a bank stays where it is, and a dark log
 # or a small buoy that the scout half sees gets a line, for WLdetectNet to confirm or reject.
-FAINT_CAUTION, FAINT_UNTIL = 0.7, 2.0
+FAINT_CAUTION, FAINT_UNTIL = 0.4, 2.0
 FAINT_REACH = 5  # cells of the scout's map
 # Rows and columns of the scout's map that copy their neighbours. Its padding, and the dark last row
 # of many cameras, make specks there.
