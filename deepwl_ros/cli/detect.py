@@ -45,7 +45,7 @@ def detect(
 ) -> None:
     """Find the waterline in INPUT: a picture, a folder, a video or a bag."""
     from deepwl_ros.io.available import with_what_is_there
-    from deepwl_ros.io.readers.ahead import read_ahead
+    from deepwl_ros.io.readers.ahead import prepared_ahead
     from deepwl_ros.io.readers.reader import is_bag, read_frames
     from deepwl_ros.io.readers.topics import TopicSelection
     from deepwl_ros.io.recorded import RecordedPipeline
@@ -77,7 +77,7 @@ def detect(
             source, choice, sampled(settings), working=pipeline.pipeline.working_size
         )
         quiet = not output and sys.stdout.isatty()
-        for frame in read_ahead(map(pipeline.look_ahead, frames), quiet=quiet):
+        for frame in prepared_ahead(frames, [pipeline.look_ahead], quiet=quiet):
             result = pipeline.process(frame)
             write(frame, result)
             summary.add(result)

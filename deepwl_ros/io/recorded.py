@@ -20,7 +20,7 @@ class RecordedPipeline:
         self._scouted: dict[int, Scouted] = {}  # by the frame's index
 
     def look_ahead(self, frame: Frame) -> Frame:
-        """For the reader's thread, so that the scout runs beside the work on earlier frames."""
+        """For another thread, so that the scout runs beside the work on earlier frames."""
         if picture := frame.picture:
             scouted = self.pipeline.run_scout(picture.image, frame.frame_id, picture.size)
             self._scouted[frame.index] = scouted

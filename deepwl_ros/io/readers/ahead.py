@@ -1,7 +1,7 @@
 """How every command goes through a recording: decoding beside detection, with a progress bar."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
 from tqdm import tqdm
@@ -30,3 +30,16 @@ def read_ahead(frames: Iterable[Frame], title: str = "", quiet: bool = False) ->
                 bar.total = frame.total
                 bar.update(frame.index + 1 - bar.n)
                 frame = coming.popleft().result()
+
+
+def prepared_ahead(
+    frames: Iterable[Frame],
+    preparers: Iterable[Callable[[Frame], Frame]],
+    title: str = "",
+    quiet: bool = False,
+) -> Iterator[Frame]:
+    """`read_ahead`, with a thread for `preparers` between the decoder's and the caller's."""
+    frames = read_ahead(frames, quiet=True)
+    for prepare in preparers:
+        frames = map(prepare, frames)
+    return read_ahead(frames, title, quiet)

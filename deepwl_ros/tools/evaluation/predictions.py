@@ -29,7 +29,7 @@ class Prediction:
 @dataclass(frozen=True)
 class Predictor:
     answer: Callable[[Frame], Prediction | None]
-    # The reader's thread calls this first, to share the work.
+    # Another thread calls this first, to share the work.
     look_ahead: Callable[[Frame], Frame] = lambda frame: frame
 
 

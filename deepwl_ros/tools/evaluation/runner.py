@@ -10,7 +10,7 @@ from deepwl_ros.io.labels.label import Label
 from deepwl_ros.io.labels.reader import by_frame_number, read_labels
 from deepwl_ros.io.labels.sites import Site, find_sites, has_labels, site_folders
 from deepwl_ros.io.mapping import ShoreMapper
-from deepwl_ros.io.readers.ahead import read_ahead
+from deepwl_ros.io.readers.ahead import prepared_ahead
 from deepwl_ros.io.readers.frame import Frame
 from deepwl_ros.io.readers.reader import EVERY_FRAME, read_stills
 from deepwl_ros.io.readers.sampling import Sampling
@@ -99,15 +99,14 @@ def _assess(
     tolerance: float,
     pictures: bool,
 ) -> Outcome:
-    predictors, frames = [each.begin(number) for each in sources], recording.frames
-    for predictor in predictors:
-        frames = map(predictor.look_ahead, frames)
+    predictors = [each.begin(number) for each in sources]
+    scouts = [each.look_ahead for each in predictors]
     inventory, navigation = recording.inventory, recording.inventory.navigation
     assessments = [Assessment(tolerance, navigation.span or ()) for _ in sources]
     shore = ShoreMapper(navigation, inventory.settings) if pictures else None
     outcome = Outcome(recording.name, assessments, inventory, shore)
     labelled = 0
-    for frame in read_ahead(frames, recording.name):
+    for frame in prepared_ahead(recording.frames, scouts, recording.name):
         outcome.topic, outcome.is_stills = frame.topic, frame.is_still
         label = recording.labels.get(Path(frame.name).stem)
         truth = Truth(label.water_for(frame.picture.size)) if label and frame.picture else None

@@ -22,7 +22,7 @@ from deepwl_ros.geometry.upright import (
     turned_waterline,
     turns_to_upright,
 )
-from deepwl_ros.io.readers.ahead import read_ahead
+from deepwl_ros.io.readers.ahead import prepared_ahead
 from deepwl_ros.io.readers.frame import NANOSECONDS, Frame
 from deepwl_ros.io.readers.reader import read_frames
 from deepwl_ros.io.readers.topics import IMU, TopicSelection
@@ -79,7 +79,7 @@ class Survey:
         """The frames to `add`. Another thread reads them, and runs the scout on them."""
         working = self._recorded.pipeline.working_size
         frames = read_frames(source, choice, spacing=SHORTEST_STEP, working=working)
-        return read_ahead(map(self._recorded.look_ahead, frames))
+        return prepared_ahead(frames, [self._recorded.look_ahead])
 
     def add(self, frame: Frame) -> None:
         self._add_attitudes(frame)
