@@ -111,7 +111,7 @@ class Tracker:
         self._last = remember(steady, surprises, age)
         unbelieved = (surprises[top:] > 0) & (now.logits <= 0) & (band.logits > 0)
         cells = cv2.findNonZero(unbelieved.view(np.uint8))
-        new_land = np.empty((0, 2)) if cells is None else cells.reshape(-1, 2) + (0, top)
+        new_land = np.empty((0, 2)) if cells is None else np.add(cells.reshape(-1, 2), (0, top))
         thinned = new_land[:: 1 + len(new_land) // MOST_NEW_CELLS]
         return TrackedMap(steady, thinned, _grown(age, WOBBLE) > LASTING / TICK)
 
