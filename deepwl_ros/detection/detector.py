@@ -132,6 +132,9 @@ class Detector:
     def _shrink(self, image: Array, size: Size) -> tuple[Array, Array]:
         """The canvas that peepholes are cut from, and the scout's overview."""
         canvas = _as_bgr(resize(image, self.peephole.canvas_for(size)))
+        if size_of(image) != size:
+            # Reducing has smoothed it once. Twice would hide the grain that tells walls from water.
+            return canvas, _as_bgr(cv2.resize(image, self.scout.input_size))
         source = canvas if self._serves_scout(size_of(canvas)) else image
         return canvas, _as_bgr(resize(source, self.scout.input_size))
 
