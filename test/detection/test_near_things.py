@@ -1,5 +1,6 @@
 """What the scan says of walls, small things and a covered lens, on real frames."""
 
+from dataclasses import replace
 from functools import cache
 
 import cv2
@@ -8,10 +9,13 @@ import pytest
 from obstacles import AHEAD, THINGS, Stage, dark, plain
 from support import DATA
 
-from deepwl_ros import Detector
+from deepwl_ros import Detector, Settings
+from deepwl_ros.core.reduced import full_size
 from deepwl_ros.detection.view import ImageQuality
 from deepwl_ros.io.labels.sites import find_sites
 from deepwl_ros.io.readers.reader import read_frames
+from deepwl_ros.tools.evaluation.predictions import detecting
+from deepwl_ros.tools.evaluation.runner import run_evaluation, site_recording
 
 pytestmark = pytest.mark.skipif(not DATA.is_dir(), reason="set DEEPWL_DATA to labelled frames")
 
@@ -27,8 +31,7 @@ def test_a_drawn_thing_gives_a_range(detector, name):
     seen = [
         stage.sees(detector.detect(stage.with_thing(*thing)), distance, width) for stage in stages()
     ]
-    # The aim is 0.9 for all. Small dark things are still lost among dark reflections.
-    assert np.mean(seen) >= (0.9 if "wall" in name else 0.7)
+    assert np.mean(seen) >= 0.9
 
 
 def test_a_concrete_wall_gives_a_range_and_is_clear_nowhere(detector):
@@ -36,6 +39,18 @@ def test_a_concrete_wall_gives_a_range_and_is_clear_nowhere(detector):
     stage = Stage(next(frame for frame in site if "0035_0278" in frame.name))
     to_the_left = stage.ranges(detector.detect(stage.image)).scan[AHEAD : AHEAD + 31]
     assert np.isfinite(to_the_left).all() and np.median(to_the_left) < 4
+
+
+def test_reduced_decoding_sees_walls_as_well_as_full_decoding(detector):
+    (site,) = find_sites(DATA / "hard" / "dasha_a")
+    site = replace(site, pairs=site.pairs[::2])
+    full, reduced = (
+        run_evaluation([site_recording(site, working)], [detecting("", Settings())], 10).overall(0)
+        for working in (full_size, detector.working_size)
+    )
+    assert full["near_seen"] >= 0.95
+    for name in ("f1", "near_seen"):
+        assert reduced[name] == pytest.approx(full[name], abs=0.01)
 
 
 @pytest.mark.parametrize("thing", [(plain, 3, 20, 0.8), (dark, 4, 0.5, 0.5)], ids=["wall", "box"])
