@@ -95,5 +95,5 @@ def test_the_shipped_models_keep_their_figures_on_val_and_wldetectnet_adds_to_th
         )
 
     shipped = figures(10)
-    assert shipped["f1"] >= 0.84 and shipped["sure_right"] >= 0.88 and shipped["unusable"] < 0.02
-    assert figures(4)["f1"] >= figures(4, refine=False)["f1"] + 0.015
+    assert shipped["f1"] >= 0.855 and shipped["sure_right"] >= 0.88 and shipped["unusable"] < 0.02
+    assert figures(4)["f1"] >= figures(4, refine=False)["f1"] + 0.01

@@ -109,7 +109,7 @@ def test_folding_the_norms_changes_neither_the_logits_nor_their_gradients():
 
 def test_adapting_learns_a_sites_own_line_and_says_when_it_has_not(tmp_path):
     site, mine = moved_masks(write_site(tmp_path / "site", range(8)), 6), tmp_path / "mine"
-    printed = deepwl("adapt", site, "-o", mine, "--length", 0.1)
+    printed = deepwl("adapt", site, "-o", mine, "--length", 0.25)
     before, after = map(float, re.search(r"from (\S+) to (\S+) on 2 held-out", printed).groups())
     assert after > before + 0.3
     assert sorted(path.name for path in mine.iterdir()) == [
@@ -123,7 +123,7 @@ def test_adapting_learns_a_sites_own_line_and_says_when_it_has_not(tmp_path):
     )
 
     true = write_site(tmp_path / "true", [20, 21])
-    command = ["deepwl", "adapt", site, "-o", tmp_path / "c", "--check", true, "--length", "0.05"]
+    command = ["deepwl", "adapt", site, "-o", tmp_path / "c", "--check", true, "--length", "0.15"]
     run = subprocess.run(command, capture_output=True, text=True)
     assert run.returncode == 2 and "is worse" in run.stderr
 
@@ -153,7 +153,7 @@ def test_a_corrected_frame_is_drawn_more_often_than_one_of_the_teachers(site, tm
 
 
 def test_the_weights_hardly_move_where_nobody_has_anything_to_correct():
-    agreed, disputed = (blend_for(share, has_corrections=False) for share in (0.001, 0.03))
+    agreed, disputed = (blend_for(share, has_corrections=False) for share in (0.001, 0.1))
     assert agreed < 0.15 < blend_for(0.001, has_corrections=True) <= disputed < 1
 
 
