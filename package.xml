@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>deepwl_ros</name>
-  <version>0.3.0</version>
+  <version>0.3.1</version>
   <description>Finds the waterline in a boat's camera frames, on its CPU.</description>
   <maintainer email="maintainers@example.invalid">deepwl_ros maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -4,7 +4,7 @@ from setuptools import find_packages, setup
 
 setup(
     name="deepwl_ros",
-    version="0.3.0",
+    version="0.3.1",
     description="Finds the waterline in a boat's camera frames, on its CPU.",
     license="Apache-2.0",
     packages=find_packages(include=["deepwl_ros", "deepwl_ros.*"]),

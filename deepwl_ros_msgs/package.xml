@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>deepwl_ros_msgs</name>
-  <version>0.3.0</version>
+  <version>0.3.1</version>
   <description>The messages that deepwl_ros publishes.</description>
   <maintainer email="maintainers@example.invalid">deepwl_ros maintainers</maintainer>
   <license>Apache-2.0</license>
