@@ -118,7 +118,7 @@ class Tracker:
 
 def _highest_water(water: WaterMap) -> int:
     """Its row, or 0 with no water."""
-    return int(np.argmax(water.logits > 0)) // water.logits.shape[1]
+    return int(np.argmax(water.logits > 0) // water.logits.shape[1])
 
 
 def _steadied(last: _Memory, seen: WaterMap, motion: Array, gap: float) -> tuple[WaterMap, Array]:
