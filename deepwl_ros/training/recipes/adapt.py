@@ -25,7 +25,7 @@ PACE = 0.3  # of training from ImageNet
 REFINER_CONFIG = RefinerConfig(steps=400, rounds=1, views=100, rate=5e-4, misled=(0.1, 0.0))
 # A blend is the fraction of the way from the old weights to the tuned ones. The farther they go,
 # the more buoys are forgotten, so they go far only where the teacher has much to correct.
-OVERRULED, BLENDS = (0.0, 0.01, 0.08), (0.1, 0.375, 0.65)
+OVERRULED, BLENDS = (0.0, 0.02), (0.1, 0.65)
 CORRECTED_BLEND = 0.5  # at least, where a person has corrected frames
 HELD_OUT_SHARE = 0.25
 FEWEST_FRAMES = 4
