@@ -69,6 +69,14 @@ def shore(water: Array) -> Array:
     return np.asarray(water & (cv2.dilate((~water).view(np.uint8), beside) > 0))
 
 
+def small_regions(pixels: Array, fraction: float) -> Array:
+    """The True pixels whose connected region covers less than `fraction` of the picture."""
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(pixels.astype(np.uint8))
+    is_small = stats[:, cv2.CC_STAT_AREA] < fraction * pixels.size
+    is_small[0] = False  # the background
+    return np.asarray(is_small[np.asarray(labels, np.int32)])
+
+
 def distance_to(pixels: Array) -> Array:
     """Each pixel's exact distance to the nearest True one, or infinity if there is none."""
     if not pixels.any():

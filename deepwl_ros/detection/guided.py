@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from deepwl_ros.core.imaging import Array, size_of
+from deepwl_ros.core.imaging import Array, size_of, small_regions
 from deepwl_ros.core.result import Polyline, Stopwatch
 from deepwl_ros.detection.model import Calibration, WLdetectNetModel
 from deepwl_ros.detection.peepholes import CELL, WLpeephole, cut, look
@@ -46,9 +46,7 @@ def evidence_from(scout_logits: Array, canvas: Array) -> Array:
 
 def _without_puddles(logits: Array) -> Array:
     """A small patch of water that joins no other is most often a smooth part of a wall."""
-    _, labels, stats, _ = cv2.connectedComponentsWithStats((logits > 0).view(np.uint8))
-    is_puddle = stats[:, cv2.CC_STAT_AREA] < PUDDLE * logits.size
-    return np.where(is_puddle[np.asarray(labels, np.int32)], -np.abs(logits), logits)
+    return np.where(small_regions(logits > 0, PUDDLE), -logits, logits)
 
 
 def boundaries(logits: Array, peephole: WLpeephole) -> list[Array]:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
-from deepwl_ros.core.imaging import Array, frame_scale, size_of
+from deepwl_ros.core.imaging import Array, frame_scale, size_of, small_regions
 
 WaterFinder = Callable[[Array], Array]  # of a picture: True where it shows water
 
@@ -19,7 +19,7 @@ def water_of(logits: Array, image: Array) -> Array:
 
 def disagreement(own: Array, taught: Array) -> Array:
     """Where the teacher overrules the detector: broad differences, but never a small object."""
-    differs = ((own ^ taught) & ~_small_objects(own)).view(np.uint8)
+    differs = ((own ^ taught) & ~small_regions(~own, SMALL_OBJECT)).view(np.uint8)
     side = max(3, round(TEACHERS_GRAIN * frame_scale(own)) | 1)
     grain = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (side, side))
     # Widened again, so that a broad difference takes its tapering ends with it.
@@ -29,9 +29,3 @@ def disagreement(own: Array, taught: Array) -> Array:
 
 def merged(own: Array, taught: Array) -> Array:
     return np.asarray(own ^ disagreement(own, taught))
-
-
-def _small_objects(water: Array) -> Array:
-    _, labels, stats, _ = cv2.connectedComponentsWithStats((~water).view(np.uint8))
-    is_small = stats[:, cv2.CC_STAT_AREA] < SMALL_OBJECT * water.size
-    return np.asarray(is_small[np.asarray(labels, np.int32)] & ~water)

@@ -7,7 +7,7 @@ from dataclasses import astuple, dataclass
 import cv2
 import numpy as np
 
-from deepwl_ros.core.imaging import Array, distance_to, frame_scale, shore
+from deepwl_ros.core.imaging import Array, distance_to, frame_scale, shore, small_regions
 from deepwl_ros.core.result import TOLERANCE, Polyline
 from deepwl_ros.detection.tracing import sample
 
@@ -36,7 +36,7 @@ class Truth:
 
     def __init__(self, water: Array) -> None:
         self._scale = frame_scale(water)
-        specks = _specks(water) | _specks(~water)
+        specks = small_regions(water, SPECK_SHARE) | small_regions(~water, SPECK_SHARE)
         self.with_specks = water
         self.water: Array = water ^ specks
         line = shore(self.water)
@@ -80,12 +80,6 @@ def drawn(polylines: Iterable[Array], like: Array) -> Array:
         corners = np.rint(points).astype(np.int32)
         cv2.polylines(canvas, [np.vstack([corners, corners[-1:]])], False, (1,))
     return canvas.view(bool)
-
-
-def _specks(region: Array) -> Array:
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(region.astype(np.uint8))
-    small = np.flatnonzero(stats[1:, cv2.CC_STAT_AREA] < SPECK_SHARE * region.size) + 1
-    return np.isin(labels, small)
 
 
 def f1(precision: float, recall: float) -> float:
