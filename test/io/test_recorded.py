@@ -6,7 +6,7 @@ from scenes import quaternion
 from support import points_of, write_trip
 
 from deepwl_ros import Settings
-from deepwl_ros.io.readers.ahead import read_ahead
+from deepwl_ros.io.readers.ahead import prepared_ahead
 from deepwl_ros.io.readers.reader import read_frames
 from deepwl_ros.io.readers.topics import TopicSelection
 from deepwl_ros.io.recorded import RecordedPipeline
@@ -17,7 +17,7 @@ def test_scouting_ahead_changes_no_result_even_before_tf_has_come(tmp_path, opti
     bag = write_trip(tmp_path / "trip", 5, quaternion(*optical), bad=[2])
     frames = list(read_frames(bag, TopicSelection(calibration=True, attitude=True)))
     plain, early = (RecordedPipeline(Settings(mounting="tf")) for _ in range(2))
-    for frame in read_ahead(map(early.look_ahead, frames)):
+    for frame in prepared_ahead(frames, [early.look_ahead]):
         expected, found = plain.process(frame), early.process(frame)
         np.testing.assert_equal(found.ranges.scan, expected.ranges.scan)
         if frame.picture:
